@@ -1,0 +1,1 @@
+"""What to make of latents: arrays in, arrays out."""

@@ -1,0 +1,50 @@
+"""The paper's yardstick: a linear one-versus-all SVM on the learnt features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcca_core.data.pairs import Array
+
+C_GRID = (0.1, 1.0, 10.0)
+
+
+@dataclass(frozen=True)
+class LinearSVM:
+    """Plain arrays, so that it is stored without a pickle and predicts without scikit-learn."""
+
+    weights: Array  # (classes, d), or (1, d) for two classes
+    offsets: Array
+    classes: Array
+
+    @classmethod
+    def fit(cls, features: Array, labels: Array, c: float = 1.0) -> "LinearSVM":
+        from sklearn.svm import LinearSVC
+
+        svm = LinearSVC(C=c, dual=False, tol=1e-3).fit(features, labels)
+        return cls(svm.coef_, svm.intercept_, svm.classes_)
+
+    @classmethod
+    def tuned(
+        cls, features: Array, labels: Array, tuning_features: Array, tuning_labels: Array
+    ) -> "LinearSVM":
+        """With the C that does best on the tuning split."""
+        candidates = (cls.fit(features, labels, c) for c in C_GRID)
+        return max(candidates, key=lambda svm: svm.accuracy(tuning_features, tuning_labels))
+
+    def margins(self, features: Array) -> Array:  # (n, classes)
+        margins: Array = features @ self.weights.T + self.offsets
+        return np.hstack([-margins, margins]) if len(self.weights) == 1 else margins
+
+    def predict(self, features: Array) -> Array:
+        predicted: Array = self.classes[self.margins(features).argmax(1)]
+        return predicted
+
+    def accuracy(self, features: Array, labels: Array) -> float:
+        return float(np.mean(self.predict(features) == labels))
+
+
+def balanced_rows(labels: Array, count: int) -> Array:
+    """The first rows of each class, `count` in all, so that a larger set contains a smaller."""
+    classes = np.unique(labels)
+    return np.concatenate([np.flatnonzero(labels == c)[: count // len(classes)] for c in classes])

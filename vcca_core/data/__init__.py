@@ -1,0 +1,1 @@
+"""Two-view data: noisy MNIST and a photo of a digit. Nothing here imports torch."""

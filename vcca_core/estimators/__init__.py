@@ -1,0 +1,1 @@
+"""The public classes: they check the input, then call models, training and runs."""

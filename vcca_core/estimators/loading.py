@@ -1,0 +1,16 @@
+"""From a run folder to a fitted estimator."""
+
+from os import PathLike
+
+from vcca_core.estimators.base import TwoViewEstimator
+from vcca_core.estimators.vcca import VCCA
+from vcca_core.estimators.vcca_cross import VCCACross
+from vcca_core.runs.catalog import DEFAULT_RUN, find_run
+
+ESTIMATORS: dict[str, type[TwoViewEstimator]] = {"vcca": VCCA, "vcca-cross": VCCACross}
+
+
+def load(run: str | PathLike[str] = DEFAULT_RUN) -> TwoViewEstimator:
+    """A trained model, from the path of a run folder or the name of a shipped run or your own."""
+    found = find_run(run)
+    return ESTIMATORS[found.config.recipe.model.method].from_run(found)

@@ -1,0 +1,75 @@
+"""The paper's four models as one scikit-learn estimator."""
+
+from collections.abc import Sequence
+
+from vcca_core.estimators.base import TwoViewEstimator
+from vcca_core.models.settings import VCCASettings
+
+
+class VCCA(TwoViewEstimator):
+    """Deep Variational CCA (Wang, Yan, Lee and Livescu, 2016; equations 3, 10 and 12).
+
+    A view whose values all lie in [0, 1] is used as it is. Any other is standardised by column,
+    and decoded back into its own units.
+
+    Args:
+        n_components: Size of the shared variables z.
+        n_private: Size of each of h_x and h_y. 0 is plain VCCA.
+        mu: Weight of the bound that infers z from view 1. Below 1 is bi-VCCA.
+        hidden: Widths of the hidden layers of every network.
+        dropout: Rate on the inputs, the hidden layers and the sampled latents.
+        likelihoods: For each view "bernoulli", "gaussian", or "auto", which is Bernoulli for a
+            view of zeros and ones.
+        stds: For each Gaussian view a fixed, isotropic standard deviation (in standardised
+            units, if the view is standardised), or None to learn one for each column and sample.
+        min_std: Floor of a learnt standard deviation.
+        view_weights: Weight of each view's log-likelihood.
+        orthogonality: Weight of equation 15, for both views, as a penalty.
+        n_samples: L, the samples drawn of each latent variable.
+        epochs: Passes over the data.
+        batch_size: Rows in a step.
+        learning_rate: Adam's peak rate.
+        one_cycle: Whether the rate rises and then falls. Otherwise it is constant.
+        weight_decay: AdamW's.
+        device: "auto" (CUDA, else MPS, else the CPU), "cuda", "mps" or "cpu".
+        precision: "auto" (bfloat16 where the hardware has it), "float32" or "bfloat16".
+        cuda_graph: Whether to capture the step as a CUDA graph.
+        random_state: Seed of the weights, the batches and the noise.
+        verbose: Whether a terminal or notebook shows a progress bar.
+
+    Example:
+        >>> import numpy as np
+        >>> X = np.random.default_rng(0).normal(size=(400, 6))
+        >>> model = VCCA(n_components=2, n_private=1, hidden=(16,), epochs=2).fit(X, X[:, :3])
+        >>> model.transform(X).shape
+        (400, 2)
+    """
+
+    settings_class = VCCASettings
+
+    def __init__(
+        self,
+        n_components: int = 40,
+        n_private: int = 30,
+        *,
+        mu: float = 1.0,
+        hidden: Sequence[int] = (1024, 1024, 1024),
+        dropout: float = 0.2,
+        likelihoods: tuple[str, str] = ("auto", "auto"),
+        stds: tuple[float | None, float | None] = (None, None),
+        min_std: float = 0.02,
+        view_weights: tuple[float, float] = (1.0, 1.0),
+        orthogonality: float = 0.0,
+        n_samples: int = 1,
+        epochs: int = 100,
+        batch_size: int = 200,
+        learning_rate: float = 5e-4,
+        one_cycle: bool = True,
+        weight_decay: float = 0.0,
+        device: str = "auto",
+        precision: str = "auto",
+        cuda_graph: bool = False,
+        random_state: int | None = 0,
+        verbose: bool = True,
+    ) -> None:
+        self._keep(locals())

@@ -1,0 +1,1 @@
+"""The mathematics: one torch module a method, with its networks and likelihoods."""

@@ -1,0 +1,1 @@
+"""Run folders: writing, reading, listing, and training into one in the background."""

@@ -1,0 +1,45 @@
+"""Writing the files of a run, so that a reader sees the old one or the new one, never half."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from vcca_core.data.pairs import Array
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those of a writer that was killed."""
+    for draft in folder.glob(".*.draft"):
+        draft.unlink()
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_bytes(path, (json.dumps(value, indent=2) + "\n").encode())
+
+
+def write_json_lines(path: Path, rows: Iterable[Any]) -> None:
+    write_bytes(path, "".join(json.dumps(row) + "\n" for row in rows).encode())
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
+    # safetensors writes memory as it lies, which would scramble an array in any other order.
+    ordered = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    write_bytes(path, safetensors.numpy.save(ordered))

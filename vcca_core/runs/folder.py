@@ -1,0 +1,143 @@
+"""A run folder, as pages and commands read it. `docs/runs.md` describes the format."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from vcca_core.analysis.svm import LinearSVM
+from vcca_core.data.pairs import VIEWS, Array, View
+from vcca_core.data.scaling import Scaling
+from vcca_core.models.settings import checked
+from vcca_core.runs.config import FORMAT, RunConfig
+
+if TYPE_CHECKING:
+    from vcca_core.models.base import TwoViewModel
+
+CONFIG = "config.json"
+HISTORY = "history.jsonl"
+SCORES = "scores.json"
+RESULTS = "results.safetensors"
+WEIGHTS = "weights.safetensors"
+SCALING = "scaling.safetensors"
+PREVIEW = "preview.safetensors"
+STATE = "state.safetensors"
+
+
+class RunError(ValueError):
+    """A run cannot be read or written. The message says why, in words for the user."""
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @cached_property
+    def config(self) -> RunConfig:
+        if not (self.path / CONFIG).is_file():
+            raise RunError(f"{self.path} is not a run: it has no {CONFIG}.")
+        with self._reading(CONFIG) as path:
+            values = json.loads(path.read_bytes())
+            if values["format"] > FORMAT:
+                raise RunError(
+                    f"The run {self.name} has format {values['format']}, and this version reads "
+                    f"up to format {FORMAT}. Upgrade VCCA Explorer to open it."
+                )
+            return checked(RunConfig, values)
+
+    @property
+    def finished(self) -> bool:
+        """The scores are written last."""
+        return (self.path / SCORES).is_file()
+
+    @property
+    def has_weights(self) -> bool:
+        return (self.path / WEIGHTS).is_file()
+
+    def history(self) -> list[dict[str, float]]:
+        if not (self.path / HISTORY).is_file():
+            return []
+        with self._reading(HISTORY) as path:
+            rows = (json.loads(line) for line in path.read_bytes().splitlines())
+            return [{name: float(value) for name, value in row.items()} for row in rows]
+
+    def scores(self) -> dict[str, float]:
+        with self._reading(SCORES) as path:
+            return {name: float(value) for name, value in json.loads(path.read_bytes()).items()}
+
+    def arrays(self, name: str) -> dict[str, Array]:
+        with self._reading(name) as path:
+            return safetensors.numpy.load(path.read_bytes())
+
+    def results(self) -> dict[str, bytes]:
+        """The files that scoring the run made, for a copy of it to keep."""
+        paths = (self.path / name for name in (PREVIEW, RESULTS, SCORES))
+        return {path.name: path.read_bytes() for path in paths if path.is_file()}
+
+    def scalings(self) -> dict[View, Scaling]:
+        if self.config.dataset == "noisy-mnist":
+            return dict.fromkeys(VIEWS, Scaling.identity(self.config.views[0].columns))
+        with self._reading(SCALING):
+            stored = self.arrays(SCALING)
+            return {v: Scaling(stored[f"centre_{v}"], stored[f"spread_{v}"]) for v in VIEWS}
+
+    def require_noisy_mnist(self) -> None:
+        if self.config.dataset != "noisy-mnist":
+            raise RunError(
+                f"The run {self.name} was fitted to your own data, and this needs one that "
+                "`vcca train` made on noisy MNIST."
+            )
+
+    def svm(self) -> LinearSVM:
+        """The SVM on z that gave the run's test error."""
+        with self._reading(RESULTS):
+            results = self.arrays(RESULTS)
+            return LinearSVM(*(results[f"svm_{p}"] for p in ("weights", "offsets", "classes")))
+
+    def model(self) -> "TwoViewModel":
+        """The trained model, on the CPU."""
+        import torch
+
+        config = self.config
+        if not self.has_weights:
+            cause = "keeps its results only" if self.finished else "has not finished training"
+            raise RunError(f"The run {self.name} has no weights: it {cause}.")
+        weights = {name: torch.from_numpy(array) for name, array in self.arrays(WEIGHTS).items()}
+        # The meta device allocates nothing, so a configuration cannot ask for more than its file.
+        with torch.device("meta"):
+            model = config.recipe.model.build(config.views)
+        wanted = model.state_dict()
+        if {n: t.shape for n, t in wanted.items()} != {n: t.shape for n, t in weights.items()}:
+            raise RunError(f"The weights of the run {self.name} do not fit its {CONFIG}.")
+        model.load_state_dict(
+            {
+                name: torch.empty_strided(like.shape, like.stride(), dtype=like.dtype).copy_(
+                    weights[name]
+                )
+                for name, like in wanted.items()
+            },
+            assign=True,
+        )
+        return model.eval()
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Path]:
+        faults: tuple[Any, ...] = (ValueError, TypeError, LookupError, AttributeError)
+        try:
+            yield self.path / name
+        except RunError:
+            raise
+        except FileNotFoundError:
+            raise RunError(f"The run {self.name} has no {name}.") from None
+        except (OSError, SafetensorError, RecursionError, *faults) as error:
+            raise RunError(f"{name} of the run {self.name} cannot be read: {error}") from None

@@ -1,0 +1,66 @@
+"""Training in a process of its own, which outlives the page and the server that started it."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from vcca_core.runs.catalog import new_run_path, user_runs
+from vcca_core.runs.folder import CONFIG, Run, RunError
+from vcca_core.runs.status import status
+from vcca_core.training.recipes import find_recipe
+
+_starting = threading.Lock()
+
+
+def start(recipe: str, changes: Mapping[str, object], seed: int = 0) -> Run:
+    """Returns once the run is under way."""
+    find_recipe(recipe).changed(**changes)  # a wrong setting is refused here, at once
+    options = [f"--set={name}={json.dumps(value)}" for name, value in changes.items()]
+    with _starting:
+        _require_idle()
+        return _launch(new_run_path(recipe), [recipe, f"--seed={seed}", *options])
+
+
+def resume(run: Run) -> Run:
+    with _starting:
+        _require_idle()
+        return _launch(run.path, [run.config.recipe.name, "--resume"])
+
+
+def _require_idle() -> None:
+    for run in user_runs():
+        if status(run).state == "running":
+            raise RunError(f"{run.name} is still training. Stop it, or wait until it ends.")
+
+
+def _launch(path: Path, arguments: list[str]) -> Run:
+    command = [sys.executable, "-P", "-m", "vcca_core", "train", *arguments, f"--out={path}"]
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            start_new_session=True,  # Ctrl-C on the server must not reach it
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        threading.Thread(target=process.wait, daemon=True).start()  # or it would linger as a zombie
+        while not (
+            (path / CONFIG).is_file() and status(Run(path)).state in ("running", "finished")
+        ):
+            if process.returncode is not None:
+                errors.seek(0)
+                lines = errors.read().decode(errors="replace").strip().splitlines()
+                raise RunError(f"Training did not start. {lines[-1] if lines else ''}")
+            time.sleep(0.1)
+    with suppress(psutil.Error):  # pages come first
+        psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    return Run(path)

@@ -1,0 +1,74 @@
+"""Scoring a trained model on noisy MNIST, by the protocol of section 4.1."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from vcca_core.analysis.maps import tsne_map
+from vcca_core.analysis.probes import linear_r2
+from vcca_core.analysis.svm import LinearSVM
+from vcca_core.data.noisy_mnist import DigitPairs, noisy_mnist
+from vcca_core.data.pairs import Array
+from vcca_core.models.base import TwoViewModel
+from vcca_core.models.inference import private_means, shared_means
+from vcca_core.runs import files
+from vcca_core.runs.folder import RESULTS, SCORES, Run
+from vcca_core.training.hardware import Hardware
+from vcca_core.training.progress import Report, silent
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    scores: dict[str, float]
+    svm: LinearSVM  # on z
+    latents: dict[str, Array]  # of the test split: "z" and, if the model has it, "h_x"
+
+
+def evaluate(
+    model: TwoViewModel, training: DigitPairs, tuning: DigitPairs, report: Report = silent
+) -> Evaluation:
+    """Probes learn on the training split, C is chosen on the tuning split, scores are on test."""
+    test = noisy_mnist("test")
+    splits = training, tuning, test
+    report("Scoring", 0)
+    view = model.shared_views[0]
+    z, z_tuning, z_test = (shared_means(model, view, getattr(split, view)) for split in splits)
+    report("Scoring", 0.25)
+    svm = LinearSVM.tuned(z, training.labels, z_tuning, tuning.labels)
+    latents = {"z": z_test}
+    scores = {
+        "test_error": 1 - svm.accuracy(z_test, test.labels),
+        "tuning_error": 1 - svm.accuracy(z_tuning, tuning.labels),
+        "rotation_from_z": linear_r2(z, training.angles, z_test, test.angles),
+    }
+    if model.sizes["h_x"]:
+        report("Scoring", 0.5)
+        h, h_tuning, latents["h_x"] = (private_means(model, "x", split.x) for split in splits)
+        report("Scoring", 0.75)
+        probe = LinearSVM.tuned(h, training.labels, h_tuning, tuning.labels)
+        scores["digit_from_h_x"] = probe.accuracy(latents["h_x"], test.labels)
+        scores["rotation_from_h_x"] = linear_r2(h, training.angles, latents["h_x"], test.angles)
+    return Evaluation({name: round(score, 6) for name, score in scores.items()}, svm, latents)
+
+
+def evaluate_run(run: Run, report: Report = silent) -> dict[str, float]:
+    """The scores again, from the run's weights."""
+    run.require_noisy_mnist()
+    model = run.model().to(Hardware.choose().device)
+    report("Making the pairs", 0)
+    return evaluate(model, noisy_mnist("train"), noisy_mnist("tune"), report).scores
+
+
+def write_results(
+    run: Run, model: TwoViewModel, training: DigitPairs, tuning: DigitPairs, report: Report
+) -> None:
+    evaluation = evaluate(model, training, tuning, report)
+    results = {f"svm_{name}": array for name, array in vars(evaluation.svm).items()}
+    points = run.config.recipe.map_points
+    results["predictions"] = evaluation.svm.predict(evaluation.latents["z"]).astype(np.uint8)
+    for name, latents in evaluation.latents.items():
+        coordinates = tsne_map(latents[:points], on_progress=partial(report, f"Mapping {name}"))
+        results[f"map_{name}"] = coordinates.astype(np.float16)
+    files.write_arrays(run.path / RESULTS, results)
+    files.write_json(run.path / SCORES, evaluation.scores)

@@ -1,0 +1,108 @@
+"""Whether a run is training, and how another process asks it to stop.
+
+The trainer holds a lock, which the system frees however the trainer ends, and looks out for a
+stop file. No process ids or signals are involved, so this is the same on every system.
+"""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from vcca_core.runs import files
+from vcca_core.runs.folder import Run, RunError
+
+LOCK = ".lock"
+STOP = ".stop"
+STATUS = ".status.json"
+_INTERVAL = 0.25  # seconds between reports
+
+
+class Stopped(Exception):
+    """Someone asked the training to stop."""
+
+
+@dataclass(frozen=True)
+class Status:
+    state: Literal["running", "finished", "stopped", "failed"]
+    message: str = ""  # what is being done, or why it failed
+    progress: float = 0.0
+
+
+def status(run: Run) -> Status:
+    running = _is_locked(run.path)  # first: a run that ends now must not look stopped
+    if run.finished:
+        return Status("finished", progress=1.0)
+    last = Status("running", "Starting")
+    with suppress(OSError, ValueError, TypeError):
+        last = Status(**json.loads((run.path / STATUS).read_bytes()))
+    if running:
+        return Status("running", last.message, last.progress)
+    return last if last.state == "failed" else Status("stopped", progress=last.progress)
+
+
+def request_stop(run: Run) -> None:
+    if _is_locked(run.path):
+        (run.path / STOP).touch()
+
+
+class Reporter:
+    """The trainer's end: publishes progress, and raises `Stopped` when asked to."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.message, self.due = path, "", 0.0
+
+    def __call__(self, message: str, progress: float) -> None:
+        if message == self.message and time.monotonic() < self.due:
+            return
+        self.message, self.due = message, time.monotonic() + _INTERVAL
+        if (self.path / STOP).exists():
+            raise Stopped
+        self.publish(Status("running", message, progress))
+
+    def publish(self, status: Status) -> None:
+        with suppress(OSError):  # a report is never worth the training
+            files.write_json(self.path / STATUS, vars(status))
+
+
+@contextmanager
+def holding(path: Path) -> Iterator[Reporter]:
+    """Be the only writer of a folder, and leave word of a failure."""
+    lock = FileLock(path / LOCK)
+    try:
+        lock.acquire(timeout=1)  # a reader holds it for an instant
+    except Timeout:
+        raise RunError(f"Another process is training in {path}.") from None
+    reporter = Reporter(path)
+    try:
+        files.remove_drafts(path)
+        for name in (STOP, STATUS):
+            (path / name).unlink(missing_ok=True)
+        yield reporter
+        (path / STATUS).unlink(missing_ok=True)
+    except Stopped:
+        raise
+    except Exception as error:
+        reporter.publish(Status("failed", str(error) or type(error).__name__))
+        raise
+    finally:
+        (path / STOP).unlink(missing_ok=True)
+        lock.release()
+
+
+def _is_locked(path: Path) -> bool:
+    if not (path / LOCK).exists():
+        return False
+    try:
+        # Long enough to outlast another reader's look.
+        with FileLock(path / LOCK).acquire(timeout=0.02, poll_interval=0.005):
+            return False
+    except Timeout:
+        return True
+    except OSError:  # a folder that we cannot write to is not one that we train in
+        return False

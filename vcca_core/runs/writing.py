@@ -1,0 +1,73 @@
+"""Putting a run into its folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from vcca_core.data.pairs import Array, View
+from vcca_core.data.scaling import Scaling
+from vcca_core.runs import files
+from vcca_core.runs.config import RunConfig
+from vcca_core.runs.folder import CONFIG, HISTORY, SCALING, SCORES, STATE, WEIGHTS, Run, RunError
+from vcca_core.training.loop import Checkpoint, Row
+
+
+def make_folder(path: Path) -> None:
+    """A folder for a new run. Nothing that exists is ever written over."""
+    if (path / CONFIG).exists():
+        advice = "" if Run(path).finished else ", or resume that run"
+        raise RunError(f"{path} already holds a run. Choose another folder{advice}.")
+    if path.exists() and (path.is_file() or any(path.glob("[!.]*"))):
+        raise RunError(f"{path} is not an empty folder. Choose another.")
+    path.mkdir(parents=True, exist_ok=True)
+
+
+def write_config(path: Path, config: RunConfig) -> None:
+    files.write_json(path / CONFIG, config.model_dump(mode="json"))
+
+
+def write_weights(path: Path, model: torch.nn.Module) -> None:
+    files.write_arrays(path / WEIGHTS, _arrays(model.state_dict()))
+
+
+def write_fitted(
+    path: Path,
+    config: RunConfig,
+    history: list[Row],
+    model: torch.nn.Module,
+    scalings: Mapping[View, Scaling],
+    results: Mapping[str, bytes],
+) -> None:
+    """A finished run, all at once. Until its configuration is there, a folder is not a run."""
+    make_folder(path)
+    write_weights(path, model)
+    files.write_json_lines(path / HISTORY, history)
+    if config.dataset == "own":
+        arrays = {f"{k}_{view}": a for view, s in scalings.items() for k, a in vars(s).items()}
+        files.write_arrays(path / SCALING, arrays)
+    for name, content in {SCORES: b"{}\n", **results}.items():
+        files.write_bytes(path / name, content)
+    write_config(path, config)
+
+
+def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+    """The history goes first: killed in between, the run has a row too many, which is cut."""
+    files.write_json_lines(path / HISTORY, checkpoint.history)
+    rows = np.array(len(checkpoint.history))
+    files.write_arrays(path / STATE, _arrays(checkpoint.state) | {"rows": rows})
+
+
+def read_checkpoint(run: Run) -> Checkpoint | None:
+    if not (run.path / STATE).is_file():
+        return None
+    state = {name: torch.from_numpy(array) for name, array in run.arrays(STATE).items()}
+    history, rows = run.history(), int(state.pop("rows"))
+    if len(history) < rows:
+        raise RunError(f"{HISTORY} of the run {run.name} has {len(history)} of its {rows} rows.")
+    return Checkpoint(history[:rows], state)
+
+
+def _arrays(tensors: Mapping[str, torch.Tensor]) -> dict[str, Array]:
+    return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}

@@ -1,0 +1,85 @@
+"""Where to train, and in which precision."""
+
+import ctypes
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+import torch.distributed as dist
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    bfloat16: bool = False
+    cuda_graph: bool = False
+
+    @classmethod
+    def choose(
+        cls, device: str = "auto", precision: str = "auto", cuda_graph: bool = False
+    ) -> "Hardware":
+        """CUDA, else Apple's MPS, else the CPU; bfloat16 where the silicon has it."""
+        if precision not in ("auto", "float32", "bfloat16"):
+            raise ValueError(f"precision must be auto, float32 or bfloat16, not {precision!r}.")
+        chosen = _device(device)
+        if cuda_graph and (chosen.type != "cuda" or dist.is_torchelastic_launched()):
+            raise ValueError("Graph capture needs one CUDA device, in a single process.")
+        bfloat16 = _has_bfloat16(chosen) if precision == "auto" else precision == "bfloat16"
+        return cls(chosen, bfloat16, cuda_graph)
+
+    def autocast(self) -> torch.autocast:
+        # A cached cast would outlive the captured graph that it belongs to.
+        return torch.autocast(self.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False)
+
+    def describe(self) -> str:
+        if self.device.type == "cuda":
+            name = torch.cuda.get_device_name(self.device)
+        elif self.device.type == "cpu":
+            processor = torch.cpu.get_capabilities().get("cpu_name", "CPU")
+            threads = torch.get_num_threads()
+            name = f"{processor}, {threads} thread{'s' * (threads > 1)}"
+        else:
+            name = "Apple GPU"
+        processes = f", {dist.get_world_size()} processes" if dist.is_initialized() else ""
+        return f"{name}, {'bfloat16' if self.bfloat16 else 'float32'}{processes}"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Set the process up for training, and hand torch's random state back afterwards."""
+        on_cpu = self.device.type == "cpu"
+        if on_cpu:
+            _keep_freed_memory()
+        devices = [] if on_cpu else [self.device]
+        with torch.random.fork_rng(devices, device_type="cuda" if on_cpu else self.device.type):
+            yield
+
+
+def _device(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
+    if name == "auto":
+        name = next(kind for kind, found in present.items() if found)
+    if not present.get(name.partition(":")[0]):
+        found = ", ".join(kind for kind, found in present.items() if found)
+        raise ValueError(f"There is no device {name!r}. This machine has: {found}.")
+    if name == "cuda":
+        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))  # set by torchrun
+    return torch.device(name)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is slower than float32, so only real instructions count."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device) >= (8, 0)
+    features = torch.cpu.get_capabilities()
+    return device.type == "cpu" and any(features.get(f) for f in ("avx512_bf16", "amx_bf16"))
+
+
+def _keep_freed_memory() -> None:
+    """glibc would give each step's gradients back to the system and fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        ctypes.CDLL(None).mallopt(trim_threshold, 256 << 20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)

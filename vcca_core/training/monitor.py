@@ -1,0 +1,49 @@
+"""What is recorded on the tuning split while a model trains."""
+
+from collections import defaultdict
+
+import torch
+from torch import Tensor
+
+from vcca_core.analysis.svm import LinearSVM
+from vcca_core.data.pairs import Pairs
+from vcca_core.models.base import TwoViewModel
+from vcca_core.models.inference import CHUNK, shared_means
+from vcca_core.models.orthogonality import orthogonality_score
+from vcca_core.training.loop import Row
+
+
+class Monitor:
+    """The terms of the loss, equation 15 for both views and, given labels, SVM accuracy.
+
+    To stay cheap the SVM learns from half as many training rows as there are tuning rows, with
+    C = 1. It scores a little below the final one, which learns from all of them.
+    """
+
+    def __init__(self, training: Pairs, tuning: Pairs, rows: int) -> None:
+        self.tuning = tuning[:rows]
+        self.labelled = training[: rows // 2]
+
+    def __call__(self, model: TwoViewModel) -> Row:
+        device = next(model.parameters()).device
+        row: Row = defaultdict(float)
+        parts: dict[str, list[Tensor]] = defaultdict(list)
+        for start in range(0, len(self.tuning), CHUNK):
+            chunk = self.tuning[start : start + CHUNK]
+            terms, means = model(*(torch.tensor(v, device=device) for v in (chunk.x, chunk.y)))
+            for name, value in terms.items():
+                row[name] += value.item() * len(chunk) / len(self.tuning)
+            for name, value in means.items():
+                parts[name].append(value)
+
+        means = {name: torch.cat(values).cpu().double() for name, values in parts.items()}
+        for view in "xy":
+            if f"h_{view}" in means:
+                score = orthogonality_score(means["z"], means[f"h_{view}"])
+                row[f"orthogonality_{view}"] = score.item()
+        if self.labelled.labels is not None and self.tuning.labels is not None:
+            source = model.shared_views[0]
+            z = shared_means(model, source, getattr(self.labelled, source))
+            svm = LinearSVM.fit(z, self.labelled.labels)
+            row["svm_accuracy"] = svm.accuracy(means["z"].numpy(), self.tuning.labels)
+        return dict(row)

@@ -1,0 +1,113 @@
+"""One step of training: a batch, its gradient, and fused AdamW."""
+
+import torch
+import torch.distributed as dist
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+from torch.optim.adamw import adamw
+
+from vcca_core.data.pairs import Pairs
+from vcca_core.models.base import TwoViewModel
+from vcca_core.training.hardware import Hardware
+
+State = dict[str, Tensor]
+
+
+class Step:
+    """Holds the data and the optimiser on the device. A call never waits for the device."""
+
+    def __init__(
+        self, model: TwoViewModel, pairs: Pairs, hardware: Hardware, weight_decay: float
+    ) -> None:
+        device = hardware.device
+        self.model, self.hardware, self.weight_decay = model, hardware, weight_decay
+        self.x, self.y = (torch.as_tensor(view, device=device) for view in (pairs.x, pairs.y))
+        self.network: nn.Module = model
+        if dist.is_initialized():
+            self.network = DistributedDataParallel(model, gradient_as_bucket_view=True)
+        self.parameters = dict(model.named_parameters())
+        self.moments = {
+            "first": [torch.zeros_like(p) for p in self.parameters.values()],
+            "second": [torch.zeros_like(p) for p in self.parameters.values()],
+            "count": [torch.zeros((), device=device) for _ in self.parameters],
+        }
+        # These are tensors so that a captured graph sees them change.
+        self.rate, self.progress, self.loss_sum = (torch.zeros((), device=device) for _ in range(3))
+
+    def __call__(self, rows: Tensor, rate: float, progress: float) -> None:
+        self.rate.fill_(rate)
+        self.progress.fill_(progress)
+        self.run(rows)
+
+    def run(self, rows: Tensor) -> None:
+        self.model.zero_grad()
+        with self.hardware.autocast():
+            batch = self.x.index_select(0, rows), self.y.index_select(0, rows)
+            loss = self.network(*batch, self.progress).terms["loss"]
+        loss.backward()
+        parameters: list[Tensor] = list(self.parameters.values())
+        with torch.no_grad():
+            self.loss_sum += loss
+            # The function, because the AdamW class spends seconds importing torch's compiler.
+            adamw(
+                parameters,
+                [p.grad for p in parameters],  # type: ignore[misc]
+                self.moments["first"],
+                self.moments["second"],
+                [],
+                self.moments["count"],
+                fused=True,
+                amsgrad=False,
+                maximize=False,
+                lr=self.rate,
+                beta1=0.9,
+                beta2=0.999,
+                eps=1e-8,
+                weight_decay=self.weight_decay,
+            )
+
+    def state(self) -> State:
+        """The live tensors that a later step depends on, by name."""
+        tensors = {f"model.{name}": value for name, value in self.model.state_dict().items()}
+        for kind, values in self.moments.items():
+            tensors |= {f"{kind}.{n}": v for n, v in zip(self.parameters, values, strict=True)}
+        return tensors
+
+    def restore(self, state: State) -> None:
+        live = self.state()
+        if {n: t.shape for n, t in live.items()} != {n: t.shape for n, t in state.items()}:
+            raise ValueError("The saved training state does not belong to this model.")
+        for name, tensor in live.items():
+            tensor.copy_(state[name])
+
+
+class CapturedStep(Step):
+    """The same step as one CUDA graph, which saves launching hundreds of small kernels."""
+
+    graph: torch.cuda.CUDAGraph | None = None
+
+    def run(self, rows: Tensor) -> None:
+        with torch.cuda.device(self.hardware.device):
+            if self.graph is None:
+                self.graph = self._capture(rows)
+            self.rows.copy_(rows)
+            self.graph.replay()
+
+    def _capture(self, rows: Tensor) -> torch.cuda.CUDAGraph:
+        """Capture needs real steps as a warm-up, so whatever they change is put back."""
+        self.rows = rows.clone()
+        before = {name: tensor.clone() for name, tensor in self.state().items()}
+        loss_sum = self.loss_sum.clone()
+        graph, side = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        with torch.random.fork_rng([self.hardware.device]):
+            side.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(side):
+                for _ in range(3):
+                    super().run(self.rows)
+            torch.cuda.current_stream().wait_stream(side)
+            self.model.zero_grad()
+            with torch.cuda.graph(graph):
+                super().run(self.rows)
+        self.restore(before)
+        self.loss_sum.copy_(loss_sum)
+        return graph
