@@ -30,7 +30,7 @@ def tsne_map(
         early_exaggeration_iter=_EARLY,
         n_iter=_LATE,
         neighbors="exact",
-        n_jobs=-1,
+        n_jobs=1,  # its threads spin at every step, which is ruinous on a busy machine
         callbacks=advance,
         callbacks_every_iters=25,
         random_state=0,

@@ -53,8 +53,8 @@ def noisy_mnist(split: SplitName, seed: int = 0) -> DigitPairs:
     x /= 255
     y = random.randint(2**16, size=images.shape, dtype=np.uint16) * np.float32(2**-16)
     y += images[partners] / np.float32(255)
-    x, y = (view.clip(0, 1, out=view).reshape(len(images), -1) for view in (x, y))
-    return DigitPairs(x, y, labels, angles)
+    rows = [view.clip(0, 1, out=view).reshape(len(images), -1) for view in (x, y)]
+    return DigitPairs(rows[0], rows[1], labels, angles)
 
 
 def choose_partners(labels: Array, random: np.random.RandomState) -> Array:

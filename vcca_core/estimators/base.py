@@ -27,7 +27,8 @@ from vcca_core.training.progress import progress_bar
 from vcca_core.training.schedule import Schedule
 
 
-class TwoViewEstimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+# scikit-learn's wrapper for data frame output would make X a required argument of transform.
+class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """A subclass names its settings class and takes that class's fields as parameters."""
 
     settings_class: ClassVar[type[Settings]]

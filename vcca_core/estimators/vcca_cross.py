@@ -17,11 +17,13 @@ class VCCACross(TwoViewEstimator):
         n_private: Size of h_x.
         n_private_y: Size of h_y.
         convolutions: (channels, stride) of each layer of the z encoder.
-        hidden: Widths of the hidden layers of the other networks.
+        hidden: Widths of the hidden layers of the h_x encoder and the decoder of view 1.
+        hidden_y: The same for the networks of view 2.
         jitter: Strength of the random turn, zoom and shift of the z encoder's input. 0 is none.
         cross_weight: Weight of the squared error of view 2.
         private_kl_weight: Weight of the KL term of h_x.
         decorrelation: Weight of the squared correlations between z and h_x.
+        consistency: Weight of the change in z when an image is redrawn in a random style.
 
     Example:
         >>> import numpy as np
@@ -35,15 +37,17 @@ class VCCACross(TwoViewEstimator):
     def __init__(
         self,
         n_components: int = 8,
-        n_private: int = 6,
+        n_private: int = 5,
         *,
         n_private_y: int = 16,
         convolutions: Sequence[tuple[int, int]] = ((32, 2), (32, 1), (64, 2), (64, 1)),
-        hidden: Sequence[int] = (512, 512),
+        hidden: Sequence[int] = (384, 384),
+        hidden_y: Sequence[int] = (256, 256),
         jitter: float = 1.0,
         cross_weight: float = 120.0,
         private_kl_weight: float = 2.0,
-        decorrelation: float = 20.0,
+        decorrelation: float = 40.0,
+        consistency: float = 5.0,
         epochs: int = 25,
         batch_size: int = 200,
         learning_rate: float = 3e-3,

@@ -13,10 +13,12 @@ from vcca_core.models import cpu_layers
 class MLP(nn.Module):
     """Linear layers with ReLUs between them and dropout before each, the first included."""
 
-    def __init__(self, widths: Sequence[int], dropout: float = 0.0) -> None:
+    def __init__(
+        self, widths: Sequence[int], dropout: float = 0.0, input_dropout: float | None = None
+    ) -> None:
         super().__init__()
         self.layers = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise(widths))
-        self.dropout = dropout
+        self.rates = (dropout if input_dropout is None else input_dropout), dropout
 
     @torch.no_grad()
     def start_near(self, outputs: Tensor | float) -> None:
@@ -28,19 +30,19 @@ class MLP(nn.Module):
             layer.bias.zero_().add_(outputs if last else 0)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rate = self.dropout if self.training else 0.0
+        rates = self.rates if self.training else (0.0, 0.0)
         path = self.on_cpu if inputs.is_cpu else self.plain
-        outputs = path(inputs.flatten(0, -2), rate)
+        outputs = path(inputs.flatten(0, -2), *rates)
         # What follows a network is sums of logarithms, which need full precision.
-        return outputs.to(inputs.dtype).unflatten(0, inputs.shape[:-1])
+        return outputs.to(inputs.dtype).view(*inputs.shape[:-1], -1)
 
-    def plain(self, units: Tensor, rate: float) -> Tensor:
+    def plain(self, units: Tensor, input_rate: float, rate: float) -> Tensor:
         for depth, layer in enumerate(self.layers):
-            units = layer(F.dropout(units.relu() if depth else units, rate))
+            units = layer(F.dropout(units.relu(), rate) if depth else F.dropout(units, input_rate))
         return units
 
-    def on_cpu(self, units: Tensor, rate: float) -> Tensor:
-        units = cpu_layers.dropout(units, rate)
+    def on_cpu(self, units: Tensor, input_rate: float, rate: float) -> Tensor:
+        units = cpu_layers.dropout(units, input_rate)
         for depth, layer in enumerate(self.layers, start=1):
             assert isinstance(layer, nn.Linear)
             hidden = depth < len(self.layers)

@@ -13,9 +13,11 @@ if TYPE_CHECKING:
 MAX_WIDTH = 16_384
 
 Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
+Layers = Annotated[tuple[Width, ...], Field(min_length=1, max_length=16)]
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(ge=0, le=0.99)]
 Likelihood = Literal["auto", "bernoulli", "gaussian"]
 
 
@@ -42,7 +44,8 @@ class VCCASettings(Settings):
     n_private: Annotated[int, Field(ge=0, le=MAX_WIDTH)] = 30
     mu: Share = 1.0
     hidden: Annotated[tuple[Width, ...], Field(max_length=16)] = (1024, 1024, 1024)
-    dropout: Annotated[float, Field(ge=0, le=0.99)] = 0.2
+    dropout: Rate = 0.2
+    latent_dropout: Rate | None = None
     likelihoods: tuple[Likelihood, Likelihood] = ("auto", "auto")
     stds: tuple[Positive | None, Positive | None] = (None, None)
     min_std: Positive = 0.02
@@ -70,16 +73,18 @@ class CrossSettings(Settings):
 
     method: Literal["vcca-cross"] = "vcca-cross"
     n_components: Width = 8
-    n_private: Width = 6
+    n_private: Width = 5
     n_private_y: Width = 16
     convolutions: Annotated[
         tuple[tuple[Width, Literal[1, 2]], ...], Field(min_length=1, max_length=16)
     ] = ((32, 2), (32, 1), (64, 2), (64, 1))
-    hidden: Annotated[tuple[Width, ...], Field(min_length=1, max_length=16)] = (512, 512)
+    hidden: Layers = (384, 384)
+    hidden_y: Layers = (256, 256)
     jitter: Annotated[float, Field(ge=0, le=3)] = 1.0
     cross_weight: Positive = 120.0
     private_kl_weight: Positive = 2.0
-    decorrelation: Weight = 20.0
+    decorrelation: Weight = 40.0
+    consistency: Weight = 5.0
 
     @property
     def label(self) -> str:

@@ -79,10 +79,12 @@ class VCCAModel(TwoViewModel):
             loss = loss - weight * terms[f"log_p_{view}"]
 
         if settings.orthogonality and settings.n_private:
-            terms["penalty"] = settings.orthogonality * sum(
-                self._mix({s: orthogonality_score(q.mean, means[name]) for s, q in q_z.items()})
-                for name in ("h_x", "h_y")
-            )
+            overlaps = {
+                source: orthogonality_score(q.mean, means["h_x"])
+                + orthogonality_score(q.mean, means["h_y"])
+                for source, q in q_z.items()
+            }
+            terms["penalty"] = settings.orthogonality * self._mix(overlaps)
             loss = loss + terms["penalty"]
         return Pass({"loss": loss, **terms}, means)
 
@@ -121,7 +123,9 @@ class Decoder(nn.Module):
         self.squash, self.min_std = shape.unit_interval, settings.min_std
         outputs = shape.columns * (1 if self.bernoulli or self.std else 2)
         latents = settings.n_components + settings.n_private
-        self.network = MLP([latents, *settings.hidden, outputs], settings.dropout)
+        self.network = MLP(
+            [latents, *settings.hidden, outputs], settings.dropout, settings.latent_dropout
+        )
 
     def start_from(self, values: Tensor) -> None:
         """Begin at each column's own mean and variance."""

@@ -4,7 +4,8 @@ In the paper's bound z also earns by reconstructing view 1, so it keeps that vie
 Here the loss has two halves that meet only through a z whose gradient is stopped:
 
     view 2:  cross_weight |y - mean(z, h_y)|^2 + KL(z) + KL(h_y)
-    view 1:  -log p(x | z, h_x) + private_kl_weight KL(h_x) + decorrelation corr(z, h_x)^2
+    view 1:  -log p(x | z, h_x) + private_kl_weight KL(h_x)
+             + decorrelation corr(z, h_x)^2 + consistency |z - z of a variant|^2
 
 On most rows h_y comes from its prior, so the mean of view 2 has nothing but z to go by (the idea
 of MMVAE+; Palumbo, Daunhawer and Vogt, 2023). The loss is not a bound on the likelihood.
@@ -22,9 +23,11 @@ from vcca_core.models.distributions import Bernoulli, Gaussian, Likelihood, Post
 from vcca_core.models.networks import MLP, ConvNet
 from vcca_core.models.orthogonality import squared_correlations
 from vcca_core.models.settings import CrossSettings, Shapes
+from vcca_core.models.warps import jitter, warp
 
-POSTERIOR_SHARE = 0.25  # of a batch's rows take h_y from q(h_y | y)
-WARM_UP = 0.12  # of the training passes before KL(z) has its full weight
+POSTERIOR_SHARE = 1 / 4  # of a batch's rows take h_y from q(h_y | y)
+VARIANT_SHARE = 1 / 10  # of them are redrawn in a random style and encoded again
+Z_WARM_UP, H_WARM_UP = 0.12, 0.25  # of the training, until the restraints have their full weight
 MIN_STD = 0.02
 
 
@@ -43,13 +46,18 @@ class CrossModel(TwoViewModel):
         self.settings = settings
         z, h_x, h_y = settings.n_components, settings.n_private, settings.n_private_y
         self.sizes = {"z": z, "h_x": h_x, "h_y": h_y}
-        hidden = settings.hidden
         self.z_encoder = ConvNet(self.side, settings.convolutions, 2 * z)
-        self.h_x_encoder = MLP([x + z, *hidden, 2 * h_x])
-        self.h_y_encoder = MLP([y, *hidden, 2 * h_y])
-        self.x_decoder = MLP([z + h_x, *hidden, x])
-        self.y_decoder = MLP([z + h_y, *hidden, y])
-        self.y_spread = MLP([z + h_y, hidden[0] // 2 + 1, y])
+        self.h_x_encoder = MLP([x + z, *settings.hidden, 2 * h_x])
+        self.x_decoder = MLP([z + h_x, *settings.hidden, x])
+        self.x_pose = MLP([h_x, 6])
+        self.h_y_encoder = MLP([y, *settings.hidden_y, 2 * h_y])
+        self.y_decoder = MLP([z + h_y, *settings.hidden_y, y])
+        self.y_spread = MLP([z + h_y, settings.hidden_y[0], y])
+
+    def start_from(self, x: Tensor, y: Tensor) -> None:
+        self.h_x_encoder.start_near(0.0)
+        self.x_pose.start_near(0.0)
+        self.x_decoder.start_near(x.mean().logit(1e-3))
 
     def forward(self, x: Tensor, y: Tensor, progress: Tensor | float = 1.0) -> Pass:
         settings = self.settings
@@ -58,8 +66,7 @@ class CrossModel(TwoViewModel):
 
         seen = math.ceil(POSTERIOR_SHARE * len(y)) if self.training else len(y)
         q_y = self.private("y", y[:seen])
-        h_y = torch.cat([q_y.sample(1)[0], y.new_empty(len(y) - seen, self.sizes["h_y"]).normal_()])
-        latents = torch.cat([z, h_y], -1)
+        latents = torch.cat([z, torch.cat([q_y.sample(1)[0], self._prior("h_y", y[seen:])])], -1)
         mean_y = self.y_decoder(latents).sigmoid()
         # The spread only describes the residual: training the mean through it is erratic.
         p_y = self._around(mean_y[:seen].detach(), latents[:seen].detach())
@@ -75,19 +82,22 @@ class CrossModel(TwoViewModel):
             "kl_h_y": q_y.kl(),
             "penalty": settings.decorrelation * squared_correlations(z_mean, q_x.mean),
         }
-        loss = (
+        if settings.consistency:
+            drift = self._drift(z_mean[: math.ceil(VARIANT_SHARE * len(x))])
+            terms["penalty"] = terms["penalty"] + settings.consistency * drift
+        view_2 = (
             settings.cross_weight * terms["squared_error_y"]
-            + warmed_up(progress, WARM_UP) * terms["kl_z"]
+            + warmed_up(progress, Z_WARM_UP) * terms["kl_z"]
             + seen / len(y) * terms["kl_h_y"]
             - terms["log_p_y"]
-            - terms["log_p_x"]
-            + settings.private_kl_weight * terms["kl_h_x"]
-            + terms["penalty"]
         )
-        return Pass({"loss": loss, **terms}, {"z": q_z.mean, "h_x": q_x.mean, "h_y": q_y.mean})
+        restraint = settings.private_kl_weight * terms["kl_h_x"] + terms["penalty"]
+        view_1 = warmed_up(progress, H_WARM_UP) * restraint - terms["log_p_x"]
+        means = {"z": q_z.mean, "h_x": q_x.mean, "h_y": q_y.mean}
+        return Pass({"loss": view_1 + view_2, **terms}, means)
 
     def shared(self, view: View, values: Tensor) -> Posterior:
-        images = values.view(-1, 1, self.side, self.side)
+        images = self._images(values)
         if self.training and self.settings.jitter:
             images = jitter(images, self.settings.jitter)
         return Posterior.from_outputs(self.z_encoder(images))
@@ -99,25 +109,36 @@ class CrossModel(TwoViewModel):
 
     def decode(self, view: View, z: Tensor, h: Tensor | None) -> Likelihood:
         assert h is not None
-        latents = torch.cat([z, h], -1)
         if view == "x":
-            return Bernoulli(self.x_decoder(latents))
+            # Drawn first and then posed: a network alone smears thin strokes as it turns them.
+            drawn = self._images(self.x_decoder(torch.cat([_direction(z), h], -1)))
+            return Bernoulli(warp(drawn, self.x_pose(h)).flatten(1))
+        latents = torch.cat([z, h], -1)
         return self._around(self.y_decoder(latents).sigmoid(), latents)
 
     def _private_x(self, x: Tensor, z: Tensor) -> Posterior:
         """h_x is told z, so it has no need to say which digit it sees."""
-        return Posterior.from_outputs(self.h_x_encoder(torch.cat([x, z], -1)))
+        return Posterior.from_outputs(self.h_x_encoder(torch.cat([x, _direction(z)], -1)))
+
+    def _drift(self, z: Tensor) -> Tensor:
+        """How far z moves when it is redrawn in a random style. Only the decoder learns from it."""
+        variants = self._images(self.decode("x", z, self._prior("h_x", z)).mean)
+        frozen = {name: weights.detach() for name, weights in self.z_encoder.named_parameters()}
+        self.z_encoder.eval()
+        again = Posterior.from_outputs(torch.func.functional_call(self.z_encoder, frozen, variants))
+        self.z_encoder.train(self.training)
+        return (_direction(again.mean) - _direction(z)).square().sum(-1).mean()
 
     def _around(self, mean_y: Tensor, latents: Tensor) -> Gaussian:
         return Gaussian.learnt(mean_y, self.y_spread(latents), MIN_STD)
 
+    def _prior(self, name: str, rows: Tensor) -> Tensor:
+        return rows.new_empty(len(rows), self.sizes[name]).normal_()
 
-def jitter(images: Tensor, strength: float) -> Tensor:
-    """At strength 1: up to 12 degrees, 10% in size, and 6% of the width in position."""
-    turn, zoom, right, down = images.new_empty(4, len(images)).uniform_(-strength, strength)
-    angle, scale = math.radians(12) * turn, 1 + 0.1 * zoom
-    cos, sin = scale * angle.cos(), scale * angle.sin()
-    affine = torch.stack([cos, -sin, 0.12 * right, sin, cos, 0.12 * down], -1).view(-1, 2, 3)
-    with torch.autocast(images.device.type, enabled=False):  # bfloat16 cannot address a pixel
-        grid = F.affine_grid(affine, list(images.shape), align_corners=False)
-        return F.grid_sample(images, grid, align_corners=False)
+    def _images(self, rows: Tensor) -> Tensor:
+        return rows.view(-1, 1, self.side, self.side)
+
+
+def _direction(z: Tensor) -> Tensor:
+    """The length of z says how clear a digit is, which the view 1 networks should not draw."""
+    return F.normalize(z, dim=-1) * math.sqrt(z.shape[-1])

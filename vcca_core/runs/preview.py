@@ -8,6 +8,7 @@ import numpy as np
 from vcca_core.analysis.maps import principal_plane
 from vcca_core.analysis.traversals import grid, prior_samples
 from vcca_core.data.noisy_mnist import DigitPairs, one_of_each
+from vcca_core.data.pairs import Array
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import decoded_means, shared_means
 from vcca_core.runs import files
@@ -23,7 +24,7 @@ def write_preview(path: Path, model: TwoViewModel, tuning: DigitPairs) -> None:
     variants = grid(
         partial(decoded_means, model, "x"), z[rows], prior_samples(10, model.sizes["h_x"], 0)
     )
-    preview = {
+    preview: dict[str, Array] = {
         "points": principal_plane(z, labels).astype(np.float16),
         "labels": labels.astype(np.uint8),
         "inputs": (255 * tuning.x[rows]).astype(np.uint8),

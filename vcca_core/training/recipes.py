@@ -18,12 +18,13 @@ class Recipe(Settings):
     def changed(self, **changes: Any) -> "Recipe":
         """This recipe with other values for some of its model's or schedule's settings."""
         values = self.model_dump()
+        homes = {key: values[part] for part in ("model", "schedule") for key in values[part]}
+        homes["map_points"] = values
+        del homes["method"]
         for key, value in changes.items():
-            part = next((p for p in ("model", "schedule") if key in values[p]), None)
-            if part is None or key == "method":
-                known = ", ".join(sorted({*values["model"], *values["schedule"]} - {"method"}))
-                raise ValueError(f"{self.name} has no setting {key!r}. It has: {known}.")
-            values[part][key] = value
+            if key not in homes:
+                raise ValueError(f"{self.name} has no setting {key!r}. It has: {', '.join(homes)}.")
+            homes[key][key] = value
         return checked(Recipe, values)
 
 
@@ -34,6 +35,10 @@ def _paper(name: str, title: str, width: int = 512, epochs: int = 100, **model: 
     return Recipe(name=name, title=title, model=settings, schedule=schedule)
 
 
+def _sweep(name: str, title: str, **model: Any) -> Recipe:
+    return _paper(name, f"{title}, 40 epochs", epochs=40, **model).changed(map_points=2000)
+
+
 def _cross(name: str, title: str, **model: Any) -> Recipe:
     schedule = Schedule(epochs=25, learning_rate=3e-3, weight_decay=0.05)
     return Recipe(name=name, title=title, model=CrossSettings(**model), schedule=schedule)
@@ -42,7 +47,13 @@ def _cross(name: str, title: str, **model: Any) -> Recipe:
 _QUICK = Recipe(
     name="quick",
     title="a small VCCA-cross, to watch in class",
-    model=CrossSettings(convolutions=((16, 2), (32, 2), (48, 2)), hidden=(256,), jitter=0.3),
+    model=CrossSettings(
+        convolutions=((16, 2), (32, 2), (48, 2)),
+        hidden=(192, 192),
+        hidden_y=(128,),
+        jitter=0.3,
+        consistency=0,
+    ),
     schedule=Schedule(
         epochs=3,
         batch_size=128,
@@ -54,12 +65,34 @@ _QUICK = Recipe(
     map_points=2000,
 )
 
+# At half the paper's width its rate of 0.2 underfits, so only the latents keep that rate.
+_NARROW: dict[str, Any] = {"dropout": 0.05, "latent_dropout": 0.2}
+_MODELS = {"vcca": ("VCCA", 0), "vcca-private": ("VCCA-private", 30)}
+
 _ALL = [
     _QUICK,
     _cross("vcca-cross", "our variant, the app's default"),
-    _paper("vcca-private", "VCCA-private (the paper's, at width 512)"),
-    _paper("vcca", "VCCA (the paper's, at width 512)", n_private=0),
+    _paper("vcca-private", "VCCA-private (the paper's, at width 512)", **_NARROW),
+    _paper("vcca", "VCCA (the paper's, at width 512)", n_private=0, **_NARROW),
     _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0),
+    _cross("vcca-cross-no-jitter", "our variant without jitter", jitter=0),
+    *(
+        _paper(f"{name}-full", f"{label} at the paper's width", 1024, 150, n_private=size)
+        for name, (label, size) in _MODELS.items()
+    ),
+    *(
+        _sweep(f"{name}-dropout-{rate}", f"{label}, dropout {rate}", n_private=size, dropout=rate)
+        for name, (label, size) in _MODELS.items()
+        for rate in (0, 0.1, 0.2, 0.4)
+    ),
+    *(
+        _sweep(f"bi-{name}-mu-{mu}", f"bi-{label}, mu {mu}", n_private=size, mu=mu)
+        for name, (label, size) in _MODELS.items()
+        for mu in (0.8, 0.5)
+    ),
+    _sweep(
+        "vcca-private-orthogonal", "the penalty in place of dropout", dropout=0, orthogonality=1000
+    ),
 ]
 RECIPES = {recipe.name: recipe for recipe in _ALL}
 

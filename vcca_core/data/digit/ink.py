@@ -47,14 +47,36 @@ def find_ink(image: Image.Image) -> Array:
     mark, light = max(found, key=lambda pair: pair[0].score)
 
     zoom = max(image.size) / max(overview.shape[:2])
-    rows, columns = _widened(mark.box, 0.45, overview.shape)
+    box = _with_neighbours(mark, [other for other, side in found if side == light])
+    rows, columns = _widened(box, 0.4, overview.shape)
     corners = np.array([columns.start, rows.start, columns.stop, rows.stop]) * zoom
     left, top, right, bottom = np.minimum(corners, image.size * 2).tolist()
     close_up = _resized(image, CLOSE_UP, (left, top, right, bottom))
     digit = _trace(_tone(close_up, light))
-    if max(digit.shape) * max(right - left, bottom - top) / CLOSE_UP < MIN_SIZE:
+    height, width = np.multiply(digit.shape, max(right - left, bottom - top) / CLOSE_UP)
+    if max(height, width) < MIN_SIZE or width > 3 * height:  # a speck, or a line or an edge
         raise ValueError(NO_INK)
     return digit
+
+
+def _with_neighbours(mark: Mark, others: list[Mark]) -> Box:
+    """The box of a mark and of the loose strokes beside it, such as the bar of a 5."""
+    reach = max(mark.mask.shape) / 3
+    boxes = [
+        other.box
+        for other in others
+        if other.score > mark.score / 8
+        and max(other.mask.shape) < 2.5 * max(mark.mask.shape)
+        and all(
+            a.start - reach < b.stop and b.start - reach < a.stop
+            for a, b in zip(mark.box, other.box, strict=True)
+        )
+    ]
+    rows, columns = (
+        slice(min(side.start for side in sides), max(side.stop for side in sides))
+        for sides in zip(*boxes, strict=True)
+    )
+    return rows, columns
 
 
 def _resized(
@@ -120,9 +142,16 @@ def _marks(ink: Array, tone: Array, floor: float) -> list[Mark]:
 
 def _score(box: Box, mask: Array, tone: Array) -> float:
     """High for a mark that is large, slender, clear of the edges and unlike its surroundings."""
-    around = tone[_widened(box, 0.3, tone.shape)]
+    bare = tone.copy()
+    bare[box][mask] = np.nan
+    around = bare[_widened(box, 0.3, tone.shape)]
     skip = max(1, max(around.shape) // 60)
-    contrast = _contrast(np.median(around[::skip, ::skip]), tone[box][mask].mean())
+    around = around[::skip, ::skip]
+    if np.isnan(around).all():
+        return 0.0
+    # Ink is darker than even the shaded part of its surroundings; the hole of a 0 is not.
+    contrasts = _contrast(np.nanquantile(around, [0.25, 0.5]), tone[box][mask].mean())
+    contrast = contrasts.clip(0) @ [0.85, 0.15]
     thickness = _thickness(mask)
     stroke_like = np.clip((max(mask.shape) / thickness - 2) / 3, 0.05, 1)
     if mask.mean() > 0.55 and min(mask.shape) > max(mask.shape) / 2:  # a sheet, not a stroke
@@ -167,7 +196,7 @@ def _trace(tone: Array) -> Array:
     kept = np.zeros(len(mass), bool)
     kept[own[mass[own].argmax()]] = True
     while True:
-        near = ndimage.maximum_filter(kept[pieces], 2 * CLOSE_UP // 11 + 1)
+        near = ndimage.maximum_filter(kept[pieces], 2 * CLOSE_UP // 9 + 1)
         joining = worth & ~kept & (np.bincount(pieces[near], minlength=len(mass)) > 0)
         if not joining.any():
             break

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from vcca_core.data.digit.upstroke import without_upstroke
 from vcca_core.data.noisy_mnist import SIDE
 from vcca_core.data.pairs import Array
 
@@ -30,7 +31,7 @@ def already_mnist(image: Image.Image) -> Array | None:
 
 
 def to_mnist_form(ink: Array) -> Array:
-    fine = _fitted(ink, BOX * _FINE)
+    fine = _fitted(without_upstroke(_fitted(ink, BOX * _FINE)), BOX * _FINE)
     width = _stroke_width(fine > 0.5) / _FINE
     change = (np.clip(width, THINNEST, THICKEST) - width) / 2 * _FINE  # on each side of a stroke
     if change:
