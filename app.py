@@ -1,0 +1,131 @@
+"""The start page: a tour in six steps, each with one thing to try."""
+
+import numpy as np
+import streamlit as st
+
+from pages.widgets import cache, show, your_digit
+from pages.widgets.controls import choice, digit_choice, draw_again, examples, row
+from pages.widgets.diagram import diagram
+from pages.widgets.frame import frame, link
+from pages.widgets.words import PRIVATE, PRIVATE_Y, SHARED
+from vcca_core.analysis.traversals import grid
+from vcca_core.data.noisy_mnist import turned_to
+
+run = frame("Start", "VCCA Explorer")
+digits = cache.test_digits()
+
+
+def two_views() -> None:
+    st.markdown(
+        f"Each column is one digit seen twice, in different handwriting. What the two views have "
+        f"in common is {SHARED}: which digit it is. What view 1 keeps to itself, such as its tilt "
+        f"and stroke, is {PRIVATE}. The model sees only such pairs, and never a label."
+    )
+    rows = examples(draw_again("Try other pairs", "examples"))
+    show.strip("**View 1**: turned by up to 45°", digits.x[rows])
+    show.strip("**View 2**: another image of that digit, under noise", digits.y[rows])
+
+
+def the_model() -> None:
+    st.markdown(
+        f"Networks squeeze each view into a few numbers, then redraw it from them. Both views are "
+        f"redrawn from the one {SHARED}; only view 1 gets {PRIVATE}, and only view 2 {PRIVATE_Y}."
+    )
+    model = cache.explored(run).model
+    names = [name for name, size in model.sizes.items() if size]
+    with row():
+        off = choice("Try switching one off", ["none", *names], "off")
+        pair = digits[examples(draw_again("Another pair", "examples"))[[3]]]
+    found = {
+        "z": model.shared(pair.x),
+        "h_x": model.private(pair.x),
+        "h_y": model.private(pair.y, "y"),
+    }
+    z, h_x, h_y = (values * (name != off) for name, values in found.items())
+    again = {"x again": model.decode(z, h_x), "y again": model.decode(z, h_y, "y")}
+    diagram({"x": pair.x, "y": pair.y, **again}, names, off)
+    with st.expander("The paper's objective (equation 10)"):
+        st.latex(
+            r"\begin{aligned}\log p(x, y) \ge{}& \mathbb{E}[\log p(x \mid z, h_x)] \\"
+            r"&+ \mathbb{E}[\log p(y \mid z, h_y)] \\&- \mathrm{KL}(q(z \mid x) \,\|\, p(z)) \\"
+            r"&- \mathrm{KL}(q(h_x \mid x) \,\|\, p(h_x)) \\"
+            r"&- \mathrm{KL}(q(h_y \mid y) \,\|\, p(h_y))\end{aligned}"
+        )
+
+
+def shared() -> None:
+    st.markdown(
+        f"Ten images of one digit, redrawn from {SHARED} alone. The more alike they come out, the "
+        "less z holds besides the digit. Compare the models above."
+    )
+    digit = digit_choice("Try another digit", "z", 3)
+    rows = np.flatnonzero(digits.labels == digit)[:10]
+    show.strip("View 1", digits.x[rows])
+    explored = cache.explored(run)
+    show.strip(
+        f"From {SHARED} alone", explored.model.decode(explored.z[rows], 0 * explored.h[rows])
+    )
+
+
+def private() -> None:
+    st.markdown(
+        f"Ten digits are redrawn with the {PRIVATE} of a single 7. As the 7 turns they should all "
+        "turn with it, and stay the digits that they are."
+    )
+    angle = st.slider(
+        "Try turning the 7", -45, 45, 30, 5, "%d°", "angle", width=420, bind="query-params"
+    )
+    seven, rows = turned_to(digits, 0, angle), examples(0)
+    show.strip("The 7", seven)
+    explored = cache.explored(run, needs_private=True)
+    styled = grid(explored.model.decode, explored.z[rows], explored.model.private(seven))
+    show.strip(f"Their own {SHARED}, and the 7's {PRIVATE}", styled[:, 0])
+
+
+def swap() -> None:
+    st.markdown(
+        f"Take {SHARED} from one image and {PRIVATE} from another. The result should be the first "
+        "digit, with the tilt and stroke of the second."
+    )
+    with row():
+        first = digit_choice("Try z from", "z", 3)
+        second = digit_choice("and h_x from", "h", 7)
+        seed = draw_again("Other handwriting", "examples")
+    a, b = examples(seed)[[first]], examples(seed + 1)[[second]]
+    explored = cache.explored(run, needs_private=True)
+    show.tiles(
+        (":blue[**z**] from", digits.x[a]),
+        (":orange[**h_x**] from", digits.x[b]),
+        ("give", explored.model.decode(explored.z[a], explored.h[b])),
+    )
+
+
+def your_own() -> None:
+    st.markdown(f"Try drawing a digit. The model keeps its {SHARED} and makes up new {PRIVATE}.")
+    left, right = st.columns([2, 3])
+    with left:
+        drawing = your_digit.sketchpad()
+        link("Your digit", "Upload a photo instead")
+    with right:
+        your_digit.present(cache.explored(run), drawing)
+
+
+STEPS = {
+    "1 Two views": two_views,
+    "2 The model": the_model,
+    "3 Shared": shared,
+    "4 Private": private,
+    "5 The swap": swap,
+    "6 Your own": your_own,
+}
+step = choice("Step", list(STEPS), "step", hide_label=True)
+with st.container():
+    STEPS[step]()
+if following := list(STEPS)[list(STEPS).index(step) + 1 :]:
+    st.button(
+        f"Next: {following[0][2:].lower()}",
+        type="primary",
+        on_click=st.session_state.update,
+        args=({"step": following[0]},),
+    )
+cache.warm_up()

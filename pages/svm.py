@@ -1,0 +1,45 @@
+"""A linear SVM, fitted while you watch, on the features and labels that you allow it."""
+
+import numpy as np
+import streamlit as st
+
+from pages.widgets import cache, show
+from pages.widgets.controls import choice, digit_choice, row
+from pages.widgets.few_labels import LABEL_COUNTS, verdicts
+from pages.widgets.frame import frame
+from pages.widgets.words import PRIVATE, SHARED
+from vcca_core.analysis.confusion import confusion_counts, worst_confusion
+from vcca_core.analysis.pictures import wrapped
+
+run = frame("Live SVM")
+st.markdown(
+    f"A linear SVM gets a few labels and must read 10,000 test digits. Look at how few it needs on "
+    f"{SHARED}, how many on pixels, and how little {PRIVATE} says about the digit."
+)
+with row():
+    features = choice("Features", ("z", "h_x", "both", "pixels"), "features")
+    count = choice("Labels", LABEL_COUNTS, "labels", 100)
+cache.explored(run, needs_private=features in ("h_x", "both"))
+digits = cache.test_digits()
+predictions, matrix = verdicts(run, features, count)
+
+left, right = st.columns(2, gap="medium")
+with left:
+    with st.container(horizontal=True):
+        st.metric("Accuracy", f"{np.mean(predictions == digits.labels):.1%}", width=150)
+        st.metric("Chance", f"{1 / 10:.0%}", width=150)
+    st.caption(
+        "Rows are the true digit, columns what it was read as. Each cell shows one of its digits."
+    )
+    st.image(matrix, width=520, alt="The confusion matrix", output_format="PNG")
+with right:
+    st.subheader("Look inside a cell", anchor=False)
+    if st.toggle("The commonest mistake", True, key="commonest", bind="query-params"):
+        true, read = worst_confusion(confusion_counts(digits.labels, predictions))
+    else:
+        true, read = digit_choice("True digit", "true", 4), digit_choice("Read as", "read", 9)
+    rows = np.flatnonzero((digits.labels == true) & (predictions == read))
+    st.markdown(f"Test digits that are a **{true}** and were read as **{read}**: {len(rows):,}")
+    if len(rows):
+        show.picture(wrapped(digits.x[rows[:48]], 8), "The digits in the cell", width=480)
+    show.download(matrix, "confusion-matrix", scale=1)

@@ -1,0 +1,113 @@
+"""What is computed once and shared by every visitor. Nothing that a visitor brings is kept here."""
+
+import gc
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from pages.widgets.words import FEATURED, as_text
+from vcca_core.analysis.pictures import atlas
+from vcca_core.data.noisy_mnist import DigitPairs, noisy_mnist
+from vcca_core.data.pairs import Array
+from vcca_core.runs.catalog import shipped_runs
+from vcca_core.runs.folder import RESULTS, Run, RunError
+
+if TYPE_CHECKING:
+    from vcca_core.runs.digit_model import DigitModel
+
+ATLAS_ROW = 50  # digits; st.image would shrink a wider picture
+
+# A folder may be deleted and trained into again, so a run is known by its birth too.
+BY_RUN: dict[Any, Any] = {Run: lambda run: f"{run.path} {run.config.created}"}
+
+
+@dataclass(frozen=True)
+class Explored:
+    """A model, with its latents of the test digits."""
+
+    model: "DigitModel"
+    z: Array
+    h: Array  # h_x
+
+
+@cache
+def shipped() -> dict[str, Run]:
+    return {run.name: run for run in shipped_runs()}
+
+
+@st.cache_resource(show_spinner=False)
+def test_digits() -> DigitPairs:
+    return noisy_mnist("test")
+
+
+@st.cache_resource(show_spinner=False)
+def digit_atlas() -> bytes:
+    return atlas(test_digits().x, ATLAS_ROW)
+
+
+@st.cache_resource(show_spinner=False)
+def load_libraries() -> None:
+    """The slow imports, in one thread at a time: two that race can see half a module."""
+    import torch
+
+    for name in ("vcca_core.runs.digit_model", "vcca_core.data.digit", "sklearn.svm"):
+        import_module(name)
+    torch.set_num_threads(1)  # visitors run side by side, and each asks for little
+    gc.freeze()
+
+
+def explored(run: Run, needs_private: bool = False) -> Explored:
+    """The run's model. If the run lacks what the page needs, the page ends by saying so."""
+    if needs_private and not run.config.recipe.model.n_private:
+        st.info("Plain VCCA has no private variables. Choose VCCA-cross or VCCA-private above.")
+        st.stop()
+    with run_errors(), st.spinner("Loading the model"):
+        found = latents(run)
+    warm_up()
+    return found
+
+
+def results(run: Run) -> dict[str, Array]:
+    with run_errors():
+        return _results(run)
+
+
+@contextmanager
+def run_errors() -> Iterator[None]:
+    try:
+        yield
+    except RunError as error:
+        st.info(f"{as_text(str(error))} Choose another model above.")
+        st.stop()
+
+
+@cache
+def warm_up() -> None:
+    """Once the first picture is out, get ready for the next clicks."""
+
+    def prepare() -> None:
+        for name in FEATURED:
+            latents(shipped()[name])
+        digit_atlas()
+
+    threading.Thread(target=prepare, daemon=True).start()
+
+
+@st.cache_resource(show_spinner=False, hash_funcs=BY_RUN, max_entries=8)
+def latents(run: Run) -> Explored:
+    load_libraries()
+    from vcca_core.runs.digit_model import DigitModel
+
+    model, x = DigitModel(run), test_digits().x
+    return Explored(model, model.shared(x), model.private(x))
+
+
+@st.cache_resource(show_spinner=False, hash_funcs=BY_RUN, max_entries=32)
+def _results(run: Run) -> dict[str, Array]:
+    return run.arrays(RESULTS)

@@ -1,0 +1,110 @@
+"""What surrounds every page: navigation, the choice of model, a title and what to look for."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import streamlit as st
+from streamlit.errors import StreamlitPageNotFoundError
+
+from pages.widgets import access, cache
+from pages.widgets.words import FEATURED, as_text, provenance, run_name
+from vcca_core.runs.catalog import DEFAULT_RUN, user_runs
+from vcca_core.runs.folder import Run, RunError
+from vcca_core.serving import visitor_url
+
+PAGES = {
+    "Start": ("app.py", "school"),
+    "Latent maps": ("pages/maps.py", "scatter_plot"),
+    "Reconstructions": ("pages/reconstructions.py", "image"),
+    "Traversals": ("pages/traversals.py", "grid_view"),
+    "Live SVM": ("pages/svm.py", "rule"),
+    "Your digit": ("pages/your_digit.py", "draw"),
+    "Training": ("pages/training.py", "monitoring"),
+}
+_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
+
+
+def frame(page: str, title: str | None = None, *, unfinished: bool = False) -> Run:
+    """Draw the top of a page and return the chosen run, which the URL holds."""
+    st.set_page_config(f"{page} · VCCA Explorer", "🔀", layout="wide")
+    access.harden_server()
+    with st.container(key="unseen_setup"):
+        st.html(_STYLE)
+        access.admit()
+
+    visible = visible_runs()
+    runs = {name: run for name, run in visible.items() if unfinished or run.finished}
+    asked = st.query_params.get("run", DEFAULT_RUN)
+    chosen = asked if asked in runs else DEFAULT_RUN
+    with st.container(horizontal=True, gap="xxsmall", key="navigation"):
+        for name in PAGES:
+            with st.container(width="content", key="here" if name == page else None):
+                link(name, run=asked if asked in visible else chosen)
+        if access.is_host() and access.on_network():
+            _invitation()
+
+    with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
+        st.title(title or page, anchor=False, width="content")
+        with st.container(horizontal=True, width="content", gap="xsmall", key="models"):
+            _run_picker(runs, chosen)
+    note = "" if asked == chosen else " The run in the link is unknown here, or not finished."
+    st.caption(_description(runs[chosen]) + note)
+    return runs[chosen]
+
+
+def link(page: str, label: str | None = None, run: str | None = None) -> None:
+    script, icon = PAGES[page]
+    run = run or st.query_params.get("run", DEFAULT_RUN)
+    kept = None if run == DEFAULT_RUN else {"run": run}
+    with suppress(StreamlitPageNotFoundError):  # a page that is run alone has no siblings
+        st.page_link(script, label=label or page, icon=f":material/{icon}:", query_params=kept)
+
+
+def visible_runs() -> dict[str, Run]:
+    """Runs on noisy MNIST. One fitted to the host's own data is never among them."""
+    shipped = cache.shipped()
+    own = (run for run in user_runs() if run.config.dataset == "noisy-mnist")
+    featured = {name: shipped[name] for name in FEATURED}
+    return featured | {r.name + " (yours)" * (r.name in shipped): r for r in own} | shipped
+
+
+def choose_run(name: str) -> None:
+    st.query_params["run"] = name
+
+
+def _run_picker(runs: dict[str, Run], chosen: str) -> None:
+    st.session_state.model = chosen
+    st.segmented_control(
+        "Model",
+        list(dict.fromkeys([*FEATURED, chosen])),
+        format_func=lambda name: FEATURED.get(name) or as_text(name),
+        key="model",
+        required=True,
+        on_change=lambda: choose_run(st.session_state.model),
+        label_visibility="collapsed",
+        wrap=True,
+        size="large",
+    )
+    st.menu_button(
+        "More",
+        [name for name in runs if name not in FEATURED],
+        format_func=as_text,
+        key="more_runs",
+        on_click=lambda: choose_run(st.session_state.more_runs),
+    )
+
+
+def _description(run: Run) -> str:
+    text = f"**{as_text(run_name(run))}** is {provenance(run)}."
+    with suppress(RunError, KeyError):
+        text += f" A linear SVM on its z misreads {run.scores()['test_error']:.2%} of test digits."
+    return text
+
+
+def _invitation() -> None:
+    import segno
+
+    url = visitor_url(st.get_option("server.port"))
+    with st.popover("Invite", icon=":material/qr_code:", type="tertiary"):
+        st.image(segno.make(url).png_data_uri(scale=4), width=320, alt=f"QR code of {url}")
+        st.subheader(url.removeprefix("http://"), anchor=False)

@@ -1,0 +1,95 @@
+"""The maps of z and h_x, linked in the browser: Plotly under Streamlit has no hover event."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import streamlit as st
+
+from pages.widgets import cache
+from pages.widgets.components import mount
+from pages.widgets.words import DIGIT_COLOURS, RAMP
+from vcca_core.analysis.pictures import colour_ramp
+from vcca_core.data.noisy_mnist import MAX_ANGLE
+from vcca_core.data.pairs import Array
+
+COLOURINGS = ("Digit", "Rotation", "Ink", "SVM mistakes")
+_TITLES = {"z": "shared (z)", "h_x": "private (h_x)"}
+_SHADES = 32
+
+
+@dataclass(frozen=True)
+class Colouring:
+    shades: Array  # for each test digit, an index into the palette
+    palette: Sequence[str]
+    legend: Sequence[str]  # a name for each colour or, for a ramp, for its two ends
+    on_top: int | None = None  # a rare shade that the others must not bury
+
+
+def colouring(name: str, predictions: Array) -> Colouring:
+    digits = cache.test_digits()
+    if name == "Digit":
+        return Colouring(digits.labels, DIGIT_COLOURS, list("0123456789"))
+    if name == "Rotation":
+        return _ramp(digits.angles, -MAX_ANGLE, MAX_ANGLE, ["45° clockwise", "45° anticlockwise"])
+    if name == "Ink":
+        ink = digits.x.sum(1)
+        low, high = np.percentile(ink, [2, 98])
+        return _ramp(ink, low, high, ["little ink", "much ink"])
+    wrong = predictions != digits.labels
+    return Colouring(wrong, ("#94a4a2", "#e42536"), ["read right", "misread"], on_top=1)
+
+
+def linked_maps(
+    maps: Mapping[str, Array],
+    colours: Colouring,
+    *,
+    images: bool = False,
+    chosen: int | None = None,
+    yours: Mapping[str, Array] | None = None,
+) -> None:
+    """With `chosen`, a click puts another point into the URL. `yours` marks a new digit."""
+    digits, count = cache.test_digits(), len(maps["z"])
+    data = {
+        "maps": [
+            {
+                "name": name,
+                "title": _TITLES[name],
+                "xy": _packed(_scaled(coordinates, coordinates), "<u2"),
+                "yours": _scaled(yours[name], coordinates).tolist() if yours else None,
+            }
+            for name, coordinates in maps.items()
+        ],
+        "shades": _packed(colours.shades[:count], "u1"),
+        "labels": _packed(digits.labels[:count], "u1"),
+        "angles": _packed(digits.angles[:count].round(), "i1"),
+        "palette": list(colours.palette),
+        "legend": list(colours.legend),
+        "onTop": colours.on_top,
+        "images": images,
+        "chosen": chosen,
+        "atlasRow": cache.ATLAS_ROW,
+    }
+    mount("linked_maps", "maps", data, on_point_change=_choose_point)
+    with st.container(key="unseen_atlas"):  # fetched once over HTTP, not with every click
+        st.image(cache.digit_atlas(), output_format="PNG")
+
+
+def _choose_point() -> None:
+    st.query_params["point"] = st.session_state.maps["point"]
+
+
+def _ramp(values: Array, low: float, high: float, ends: list[str]) -> Colouring:
+    shades = np.interp(values, [low, high], [0, _SHADES - 1]).round()
+    return Colouring(shades, [f"#{bytes(rgb).hex()}" for rgb in colour_ramp(RAMP, _SHADES)], ends)
+
+
+def _scaled(points: Array, coordinates: Array) -> Array:
+    low, high = coordinates.min(0).astype(np.float32), coordinates.max(0).astype(np.float32)
+    scaled: Array = 65535 * ((points - low) / np.maximum(high - low, 1e-6))
+    return scaled
+
+
+def _packed(values: Array, dtype: str) -> str:
+    return base64.b64encode(values.astype(dtype).tobytes()).decode()

@@ -1,0 +1,43 @@
+"""Draw, upload or photograph a digit; see what the model makes of it and where it lands."""
+
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from pages.widgets import cache, your_digit
+from pages.widgets.controls import choice
+from pages.widgets.frame import frame
+from pages.widgets.linked_maps import colouring, linked_maps
+from pages.widgets.remap import stored_maps
+from pages.widgets.words import PRIVATE, SHARED
+from vcca_core.analysis.maps import place
+from vcca_core.serving import is_loopback
+
+run = frame("Your digit")
+st.markdown(
+    f"Bring one digit. The model keeps its {SHARED} and makes up new {PRIVATE}: look for your "
+    "digit in other people's handwriting. Nobody else sees it, and it is not saved."
+)
+
+left, right = st.columns([2, 3], gap="medium")
+with left:
+    source = choice("Source", ("Draw", "Upload", "Camera"), "source", hide_label=True)
+    address = urlsplit(st.context.url or "")
+    if source == "Draw":
+        content = your_digit.sketchpad()
+    else:
+        if source == "Camera" and (address.scheme == "https" or is_loopback(address.hostname)):
+            file = st.camera_input("Hold up a digit")
+        else:  # browsers keep the live camera from plain HTTP, but a phone's picker offers it
+            file = st.file_uploader("A photo, scan or drawing. On a phone you can take one now.")
+        content = file.getvalue() if file else None
+with right:
+    explored = cache.explored(run)
+    digit = your_digit.present(explored, content)
+
+if digit is not None:
+    st.subheader("Where it lands", anchor=False)
+    maps, model = stored_maps(run), explored.model
+    spaces = {"z": (model.shared(digit), explored.z), "h_x": (model.private(digit), explored.h)}
+    spots = {name: place(*spaces[name], coordinates) for name, coordinates in maps.items()}
+    linked_maps(maps, colouring("Digit", cache.results(run)["predictions"]), yours=spots)
