@@ -1,0 +1,128 @@
+"""A class on the real server, on loopback: 30 visitors, each acting every 5 s for 2 minutes.
+
+    python -m benchmarks.classroom [--training]
+
+The visitors speak Streamlit's websocket protocol, since 30 browsers on this machine would measure
+the browsers. Each action is a random one of: open a page, choose an option, press a button, draw.
+"""
+
+import asyncio
+import base64
+import json
+import os
+import random
+import tempfile
+import time
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+import psutil
+import typer
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import ClientConnection, connect
+
+from tests.photos import saved, stroke
+from tests.servers import serving
+from vcca_core.data.noisy_mnist import mnist
+from vcca_core.runs import jobs
+from vcca_core.runs.status import request_stop, status
+
+VISITORS, PERIOD, ACTIONS = 30, 5, 24
+PAGES = ("", "maps", "reconstructions", "traversals", "svm", "your_digit", "training")
+
+
+class Visitor:
+    def __init__(self, socket: ClientConnection, seed: int, drawings: list[str]) -> None:
+        self.socket, self.random, self.drawings = socket, random.Random(seed), drawings
+        self.page, self.query = "", ""
+        self.controls: list[tuple[str, Any]] = []
+        self.errors = 0
+
+    async def act(self) -> float:
+        message = BackMsg()
+        state = message.rerun_script
+        if not self.controls or self.random.random() < 0.3:
+            self.page, self.query = self.random.choice(PAGES), ""
+        else:
+            kind, control = self.random.choice(self.controls)
+            widget = state.widget_states.widgets.add(id=control.id)
+            if kind == "button":
+                widget.trigger_value = True
+            elif kind == "button_group":
+                widget.string_array_value.data.append(self.random.choice(control.options).content)
+            else:
+                widget.json_value = json.dumps({"png": self.random.choice(self.drawings)})
+        state.page_name, state.query_string = self.page, self.query
+        started = time.perf_counter()
+        await self.socket.send(message.SerializeToString())
+        await asyncio.wait_for(self._read_page(), 60)
+        return time.perf_counter() - started
+
+    async def _read_page(self) -> None:
+        self.controls = []
+        while True:
+            reply = ForwardMsg.FromString(await self.socket.recv(decode=False))
+            if (
+                reply.HasField("script_finished")
+                and reply.script_finished == reply.FINISHED_SUCCESSFULLY
+            ):
+                return
+            if reply.HasField("page_info_changed"):
+                self.query = reply.page_info_changed.query_string
+            element = reply.delta.new_element
+            kind = element.WhichOneof("type")
+            self.errors += kind == "exception" or reply.HasField("page_not_found")
+            if (
+                kind in ("button", "button_group")
+                or element.bidi_component.component_name == "sketchpad"
+            ):
+                self.controls.append((str(kind), getattr(element, str(kind))))
+
+
+async def attend(url: str, seed: int, drawings: list[str]) -> tuple[list[float], int]:
+    address = url.replace("http", "ws") + "/_stcore/stream"
+    async with connect(address, max_size=None, compression=None, proxy=None) as socket:
+        visitor, start, times = Visitor(socket, seed, drawings), time.monotonic(), []
+        offset = visitor.random.uniform(0, PERIOD)
+        for action in range(ACTIONS):
+            await asyncio.sleep(start + offset + action * PERIOD - time.monotonic())
+            times.append(await visitor.act())
+        return times, visitor.errors
+
+
+async def lesson(url: str, pid: int) -> None:
+    drawings = [base64.b64encode(saved(stroke(d, 280))).decode() for d in mnist("test")[0][:40]]
+    await asyncio.sleep(2)
+    async with connect(
+        url.replace("http", "ws") + "/_stcore/stream", max_size=None, proxy=None
+    ) as socket:
+        await Visitor(socket, 0, drawings).act()  # the lecturer is there first
+    await asyncio.sleep(12)
+    everyone = asyncio.gather(*(attend(url, seed, drawings) for seed in range(VISITORS)))
+    memory = 0
+    while not everyone.done():
+        memory = max(memory, psutil.Process(pid).memory_info().rss)
+        await asyncio.sleep(0.5)
+    times, errors = zip(*everyone.result(), strict=True)
+    median, p95 = np.percentile(times, [50, 95])
+    print(f"{np.size(times)} actions: median {median:.2f} s, p95 {p95:.2f} s, {sum(errors)} errors")
+    print(f"The server's peak memory: {memory / 1e9:.2f} GB")
+
+
+def main(training: bool = False) -> None:
+    with ExitStack() as stack:
+        home = os.environ["VCCA_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
+        server = stack.enter_context(serving(home, "--classroom"))
+        run = jobs.start("quick", {"epochs": 100}) if training else None
+        try:
+            asyncio.run(lesson(server.url, server.pid))
+        finally:
+            while run and status(run).state == "running":
+                request_stop(run)
+                time.sleep(0.5)
+
+
+if __name__ == "__main__":
+    typer.run(main)

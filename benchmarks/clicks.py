@@ -1,0 +1,114 @@
+"""How fast the real server answers one person, measured in Chromium on loopback.
+
+    python -m benchmarks.clicks
+
+A click is timed inside the page, from the click to the first frame after the script has ended.
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Locator, Page, expect, sync_playwright
+
+from tests.photos import photo, saved
+from tests.servers import find_chromium, serving
+from vcca_core.data.noisy_mnist import mnist
+
+CLICKS = 12
+EMPTY_PAGE = "import streamlit as st\nst.title('Empty')\nst.write(st.button('Click'))\n"
+
+# For each control: its page, and the options or the button to click in turn.
+CONTROLS = {
+    "Tour: step": ("", ["2 The model", "3 Shared", "4 Private", "5 The swap", "6 Your own"]),
+    "Tour: swap": ("?step=5+The+swap", list("0124")),
+    "Model": ("traversals", ["VCCA-private", "VCCA-cross"]),
+    "Maps: colour": ("maps", ["Rotation", "Ink", "SVM mistakes", "Digit"]),
+    "Maps: images": ("maps", ["Images", "Dots"]),
+    "Reconstructions": ("reconstructions", ["Other digits"]),
+    "Traversals: styles": ("traversals", ["New styles"]),
+    "Traversals: walk": ("traversals", ["Dimensions", "Rotation", "Interpolation", "View 2 grid"]),
+    "SVM: features": ("svm", ["h_x", "both", "pixels", "z"]),
+    "SVM: labels, pixels": ("svm?features=pixels", ["10", "30", "300", "1000"]),
+    "Your digit: styles": ("your_digit", ["New styles"]),
+    "Training: terms": ("training", ["Each term of the loss"]),
+}
+
+_TIME_A_CLICK = """target => new Promise(resolve => {
+  const app = document.querySelector("[data-testid=stApp]"), start = performance.now()
+  new MutationObserver((_, observer) => {
+    if (app.dataset.testScriptState !== "notRunning") return
+    observer.disconnect()
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)))
+  }).observe(app, { attributeFilter: ["data-test-script-state"] })
+  target.click()
+})"""
+
+
+def visit(page: Page, url: str) -> None:
+    page.goto(url)
+    expect(page.locator("h1")).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    page.wait_for_timeout(2500)  # a person reads first
+
+
+def time_clicks(page: Page, labels: list[str], count: int = CLICKS) -> list[float]:
+    def control(label: str) -> Locator:
+        return page.locator("button, label").get_by_text(label, exact=True).first
+
+    times = []
+    for click in range(count):
+        times.append(control(labels[click % len(labels)]).evaluate(_TIME_A_CLICK))
+        page.wait_for_timeout(250)
+    return times
+
+
+def time_upload(page: Page, folder: Path, row: int) -> float:
+    images, labels = mnist("test")
+    scene = photo(images[row], (4000, 3000), 1500, (1300, 700), grain=3)
+    (folder / "photo.jpg").write_bytes(saved(scene, "JPEG", quality=90))
+    started = time.perf_counter()
+    page.locator("input[type=file]").set_input_files(folder / "photo.jpg")
+    done = f"""document.querySelector("[data-testid=stMetricValue]")?.innerText === "{labels[row]}"
+        && document.querySelector("[data-test-script-state=notRunning]")"""
+    page.wait_for_function(done)
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        browser = playwright.chromium.launch(executable_path=find_chromium())
+        page = browser.new_page(viewport={"width": 1366, "height": 900})
+
+        (folder / "empty.py").write_text(EMPTY_PAGE)
+        with serving(folder, script=folder / "empty.py") as server:
+            visit(page, server.url)
+            empty = np.percentile(time_clicks(page, ["Click"], 3 * CLICKS), [50, 95])
+
+        page = browser.new_page(viewport={"width": 1366, "height": 900})
+        started = time.perf_counter()
+        with serving(folder) as server:
+            page.goto(server.url)
+            page.wait_for_function("document.querySelector('img[alt^=\"A row\"]')?.complete")
+            print(f"Command to first picture: {time.perf_counter() - started:.1f} s\n")
+            page.wait_for_timeout(12_000)  # the models load while the first page is read
+
+            print(
+                "| Control | Median, ms | p95, ms | p95 against the empty page |\n|---|---|---|---|"
+            )
+            print(f"| An empty Streamlit page | {empty[0]:.0f} | {empty[1]:.0f} | |")
+            for name, (path, labels) in CONTROLS.items():
+                visit(page, f"{server.url}/{path}")
+                median, p95 = np.percentile(time_clicks(page, labels), [50, 95])
+                print(f"| {name} | {median:.0f} | {p95:.0f} | {p95 / empty[1]:.1f}x |", flush=True)
+
+            visit(page, f"{server.url}/your_digit?source=Upload")
+            seconds = max(time_upload(page, folder, row) for row in (0, 3, 4))
+            print(f"\n12-megapixel upload to variants, slowest of three: {seconds:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

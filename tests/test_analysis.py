@@ -1,0 +1,84 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import confusion_matrix
+from sklearn.svm import LinearSVC
+
+from vcca_core.analysis import maps, pictures, traversals
+from vcca_core.analysis.confusion import confusion_counts, worst_confusion
+from vcca_core.analysis.export import numbers_csv
+from vcca_core.analysis.svm import LinearSVM, balanced_rows
+
+random = np.random.default_rng(0)
+LABELS = np.arange(300) % 10
+CLUSTERS = 8 * np.eye(10)[LABELS] + random.normal(size=(300, 10))
+
+
+@pytest.mark.parametrize("classes", [2, 10])
+def test_the_stored_svm_predicts_as_scikit_learns(classes):
+    labels, new = LABELS % classes + 5, 4 * random.normal(size=(200, 10))
+    expected = LinearSVC(dual=False, tol=1e-3).fit(CLUSTERS, labels).predict(new)
+    assert np.array_equal(LinearSVM.fit(CLUSTERS, labels).predict(new), expected)
+
+
+def test_few_labels_are_balanced_and_nested():
+    assert np.bincount(LABELS[balanced_rows(LABELS, 30)]).tolist() == [3] * 10
+    assert set(balanced_rows(LABELS, 30)) < set(balanced_rows(LABELS, 100))
+
+
+def test_confusion_counts_have_true_digits_as_rows():
+    predictions = np.where(LABELS == 4, 9, LABELS)
+    counts = confusion_counts(LABELS, predictions)
+    assert np.array_equal(counts, confusion_matrix(LABELS, predictions))
+    assert worst_confusion(counts) == (4, 9)
+
+
+def test_a_map_keeps_clusters_and_a_new_point_lands_in_its_own():
+    progress = []
+    spots = maps.tsne_map(CLUSTERS, 10, progress.append)
+    assert progress == sorted(progress)
+    assert progress[-1] == 1
+    for digit in range(10):
+        spot = maps.place(8 * np.eye(10)[digit], CLUSTERS, spots)
+        assert (LABELS[maps.nearest(spots, spot, 5)] == digit).all()
+
+
+def test_the_live_projection_holds_still_when_the_latents_turn():
+    turn = np.linalg.qr(random.normal(size=(10, 10)))[0]
+    still = maps.principal_plane(CLUSTERS, LABELS)
+    assert maps.principal_plane(3 * CLUSTERS @ turn, LABELS) == pytest.approx(still, abs=1e-6)
+
+
+def test_rows_of_the_grid_share_z_and_columns_share_h():
+    drawn = traversals.grid(lambda z, h: np.hstack([z, h]), np.c_[1:4], np.c_[10:12])
+    assert drawn.tolist() == [[[z, h] for h in (10, 11)] for z in (1, 2, 3)]
+
+
+def test_sweeps_are_ranked_by_effect_and_mark_unused_dimensions():
+    population = random.normal(size=(500, 3)) * [1, 0.01, 1]
+    found = traversals.sweeps(lambda rows: rows * [1, 0, 5], np.zeros(3), population)
+    assert [(s.dimension, s.unused) for s in found] == [(2, False), (0, False), (1, True)]
+
+
+def test_the_rotation_axis_changes_the_angle_and_nothing_else():
+    angles, other = random.uniform(-45, 45, 4000), random.normal(size=4000)
+    mixing = np.array([[0.02, 0.01], [1.0, -1.0]])
+    h = np.stack([angles, other], 1) @ mixing + 3
+    turned = traversals.RotationAxis.fit(h, angles).turned(h[:5], 30)
+    found = (turned - 3) @ np.linalg.inv(mixing)
+    assert found == pytest.approx(np.stack([np.full(5, 30), other[:5]], 1), abs=0.1)
+
+
+def test_a_sheet_shows_each_digit_in_its_place():
+    digits = random.random((2, 3, 784))
+    pixels = np.asarray(pictures.sheet(digits).convert("RGBA"))
+    assert pixels[30:58, 60:88, 0].ravel() / 255 == pytest.approx(digits[1, 2], abs=0.005)
+    assert (pixels[28:30, :, 3] == 0).all()
+
+
+def test_exported_numbers_read_back():
+    table = pd.read_csv(io.BytesIO(numbers_csv({"digit": LABELS, "z": CLUSTERS[:, :2]})))
+    assert list(table) == ["digit", "z_1", "z_2"]
+    assert table.to_numpy() == pytest.approx(np.c_[LABELS, CLUSTERS[:, :2]], rel=1e-6)

@@ -1,0 +1,131 @@
+"""Given the same noise, each fast path yields what the plain one does."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+
+from vcca_core.data.pairs import Pairs
+from vcca_core.models import cpu_layers, networks
+from vcca_core.models.settings import CrossSettings, VCCASettings, ViewShape
+from vcca_core.training.hardware import Hardware
+from vcca_core.training.loop import new_model, train
+from vcca_core.training.schedule import Schedule
+from vcca_core.training.step import Step
+
+SHAPES = (ViewShape(columns=64, unit_interval=True),) * 2
+PAIRS = Pairs(*np.random.default_rng(0).random((2, 96, 64), np.float32))
+MODELS = [
+    VCCASettings(hidden=(32, 32), mu=0.7, n_samples=2, likelihoods=("bernoulli", "gaussian")),
+    CrossSettings(hidden=(32,), convolutions=((4, 2),)),
+]
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+
+
+def loss_and_gradient(model, bfloat16=False):
+    torch.manual_seed(0)
+    model.zero_grad()
+    with Hardware(torch.device("cpu"), bfloat16).autocast():
+        loss = model(torch.tensor(PAIRS.x), torch.tensor(PAIRS.y)).terms["loss"]
+    loss.backward()
+    return loss.item(), torch.cat([p.grad.flatten() for p in model.parameters()])
+
+
+@pytest.mark.parametrize("options", MODELS, ids=lambda options: options.method)
+@pytest.mark.parametrize(("bfloat16", "tolerance"), [(False, 1e-5), (True, 0.06)])
+def test_cpu_layers_give_the_plain_loss_and_gradient(monkeypatch, options, bfloat16, tolerance):
+    model = new_model(options, SHAPES, PAIRS, 0)
+    loss, gradient = loss_and_gradient(copy.deepcopy(model), bfloat16)
+
+    def same_masks(units, rate):
+        if not rate:
+            return units
+        mask, scale = cpu_layers.keep_mask(units.shape, rate)
+        return units * mask.float() * scale
+
+    monkeypatch.setattr(networks.MLP, "on_cpu", networks.MLP.plain)
+    monkeypatch.setattr(networks.F, "dropout", same_masks)
+    plain_loss, plain_gradient = loss_and_gradient(model)
+    assert loss == pytest.approx(plain_loss, rel=tolerance / 10)
+    assert (gradient - plain_gradient).norm() < tolerance * plain_gradient.norm()
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.2, 0.9])
+def test_dropout_drops_at_its_rate_and_keeps_the_mean(rate):
+    torch.manual_seed(0)
+    dropped = cpu_layers.dropout(torch.ones(1001, 403), rate)
+    assert (dropped == 0).float().mean().item() == pytest.approx(rate, abs=0.003)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.02)
+    assert np.abs(np.corrcoef(dropped.flatten()[:400_000].view(-1, 4).T) - np.eye(4)).max() < 0.02
+
+
+def test_dropout_comes_before_every_layer_and_only_in_training(monkeypatch):
+    widths, keep_mask = [], cpu_layers.keep_mask
+    monkeypatch.setattr(
+        cpu_layers, "keep_mask", lambda s, r: (widths.append((s[1], r)), keep_mask(s, r))[1]
+    )
+    model = VCCASettings(n_components=3, n_private=2, hidden=(9, 8), latent_dropout=0.4).build(
+        SHAPES
+    )
+    loss_and_gradient(model)
+    loss_and_gradient(model.eval())
+    assert sorted(widths) == sorted(3 * [(64, 0.2)] + 2 * [(5, 0.4)] + 5 * [(9, 0.2), (8, 0.2)])
+
+
+def test_a_step_is_torchs_adamw():
+    model = new_model(MODELS[0], SHAPES, PAIRS, 0)
+    twin = copy.deepcopy(model)
+    step = Step(model, PAIRS, Hardware(torch.device("cpu")), weight_decay=0.1)
+    optimiser = torch.optim.AdamW(twin.parameters(), 2e-3, weight_decay=0.1)
+    for _ in range(3):
+        torch.manual_seed(0)
+        step(torch.arange(len(PAIRS)), 2e-3, 1.0)
+        loss_and_gradient(twin)
+        optimiser.step()
+    torch.testing.assert_close(model.state_dict(), twin.state_dict(), rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("present", "features", "device", "bfloat16"),
+    [
+        ({"cuda", "mps"}, {}, "cuda", True),
+        ({"mps"}, {"amx_bf16": True}, "mps", False),
+        (set(), {"avx512_bf16": True}, "cpu", True),
+        (set(), {"avx2": True, "avx512_bf16": False}, "cpu", False),
+    ],
+)
+def test_the_best_device_and_precision_are_chosen(monkeypatch, present, features, device, bfloat16):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: "cuda" in present)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (9, 0))
+    monkeypatch.setattr(torch.mps, "is_available", lambda: "mps" in present)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
+    chosen = Hardware.choose()
+    assert (chosen.device.type, chosen.bfloat16) == (device, bfloat16)
+
+
+@needs_cuda
+@pytest.mark.parametrize("options", MODELS, ids=lambda options: options.method)
+def test_a_captured_graph_trains_as_the_plain_step_does(options):
+    losses = []
+    for graph in (False, True):
+        hardware = Hardware.choose("cuda", "float32", graph)
+        model = new_model(options, SHAPES, PAIRS, 0)
+        history = train(model, PAIRS, Schedule(epochs=4, batch_size=32), hardware, 0)
+        losses.append([row["training_loss"] for row in history])
+    assert losses[1] == pytest.approx(losses[0], rel=1e-3)
+
+
+@needs_cuda
+@pytest.mark.parametrize("options", MODELS, ids=lambda options: options.method)
+def test_a_step_on_cuda_never_waits_for_the_device(options):
+    hardware = Hardware.choose("cuda")
+    step = Step(new_model(options, SHAPES, PAIRS, 0).cuda(), PAIRS, hardware, 0)
+    rows = torch.arange(32, device="cuda")
+    step(rows, 1e-3, 0)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        step(rows, 1e-3, 0.5)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert step.loss_sum.isfinite()

@@ -1,0 +1,133 @@
+"""Every page under AppTest. What needs JavaScript is in test_browser.py."""
+
+import json
+import shutil
+
+import pytest
+import streamlit
+from streamlit.testing.v1 import AppTest
+
+import vcca_core as vc
+from pages.widgets import access
+from pages.widgets.frame import PAGES
+from pages.widgets.words import as_text
+from vcca_core.paths import app_folder
+from vcca_core.runs.catalog import find_run, new_run_path
+from vcca_core.serving import host_secret
+
+SCRIPTS = [script for script, _ in PAGES.values()]
+RUNS = ["vcca-cross", "vcca-private", "vcca", "vcca-private-no-dropout"]
+
+
+def visit(script, **query):
+    page = AppTest.from_file(app_folder() / "app.py", default_timeout=120)
+    page.switch_page(script)
+    page.query_params.update(query)
+    return sound(page.run())
+
+
+def sound(page):
+    assert not page.exception
+    return page
+
+
+def pictures(page):
+    return [image.url for element in page.get("image") for image in element.proto.imgs]
+
+
+def labels(page):
+    return [button.label for button in page.button]
+
+
+@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_each_page_shows_a_picture_or_says_what_the_run_lacks(script, run):
+    page = visit(script, run=run)
+    lacks = [note.value for note in page.info]
+    assert pictures(page) or lacks
+    assert not lacks or run not in ("vcca-cross", "vcca-private")
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_each_page_runs_as_a_script_of_its_own(script):
+    assert pictures(sound(AppTest.from_file(app_folder() / script, default_timeout=120).run()))
+
+
+@pytest.mark.parametrize("run", RUNS[::2])
+@pytest.mark.parametrize(
+    ("script", "key"),
+    [
+        ("app.py", "step"),
+        ("pages/traversals.py", "walk"),
+        ("pages/svm.py", "features"),
+        ("pages/reconstructions.py", "view"),
+    ],
+)
+def test_each_option_gives_its_own_picture(script, key, run):
+    seen = []
+    for option in visit(script).segmented_control(key).options:
+        page = visit(script, run=run, **{key: option})
+        if not page.info:
+            seen.append(tuple(pictures(page)))
+    assert all(seen)
+    assert len(set(seen)) == len(seen) >= 2
+
+
+def test_new_styles_change_the_grid_and_a_bookmark_brings_it_back():
+    page = visit("pages/traversals.py")
+    before = pictures(page)
+    sound(page.button[labels(page).index("New styles")].click().run())
+    assert before != pictures(page) == pictures(visit("pages/traversals.py", styles="1"))
+
+
+def test_nonsense_in_the_url_falls_back_to_the_defaults():
+    page = visit("pages/maps.py", run="../../etc", point="-4", colour="<b>")
+    assert page.subheader[0].value == "Test digit 0"
+    assert "unknown here" in page.caption[0].value
+
+
+def test_z_needs_far_fewer_labels_than_pixels_and_h_x_says_little():
+    accuracy = {
+        features: float(visit("pages/svm.py", features=features).metric[0].value.rstrip("%"))
+        for features in ("z", "pixels", "h_x")
+    }
+    assert accuracy["z"] > 97 > 70 > accuracy["pixels"] > 20 > accuracy["h_x"]
+
+
+def test_a_users_run_can_be_chosen_and_its_name_stays_text():
+    name = "[a](b) *c* <i>"
+    vc.load("vcca-private").save(new_run_path("x").with_name(name))
+    page = visit("pages/traversals.py", run=name)
+    assert as_text(name) in page.caption[0].value
+    assert pictures(page) == pictures(visit("pages/traversals.py", run="vcca-private"))
+
+
+def test_a_damaged_run_gets_a_message():
+    path = new_run_path("damaged")
+    shutil.copytree(find_run("vcca-cross").path, path, dirs_exist_ok=True)
+    (path / "weights.safetensors").write_bytes(b"half")
+    assert "cannot be read" in visit("pages/traversals.py", run=path.name).info[0].value
+
+
+@pytest.fixture
+def on_network(monkeypatch):
+    monkeypatch.setattr(access, "on_network", lambda: True)
+
+
+@pytest.mark.usefixtures("on_network")
+def test_on_a_network_only_the_secret_link_may_start_long_jobs():
+    secret = host_secret(streamlit.get_option("server.port"))
+    for query in ({}, {"host": "guess"}, {"host": ""}, {"host": "é"}):
+        assert "Start training" not in labels(visit("pages/training.py", **query))
+    assert "Only the host" in visit("pages/maps.py", perplexity="100").info[0].value
+    host = visit("pages/training.py", host=secret)
+    assert "Start training" in labels(host)
+    assert secret not in json.dumps(dict(host.query_params))
+
+
+@pytest.mark.usefixtures("on_network")
+def test_a_visitor_cannot_see_a_run_on_the_hosts_own_data(tables):
+    vc.VCCA(2, 1, hidden=(4,), epochs=1).fit(*tables).save(new_run_path("patients"))
+    page = visit("pages/training.py", run="patients-1")
+    assert "unknown here" in page.caption[0].value
+    assert "patients-1" not in page.selectbox("compare").options

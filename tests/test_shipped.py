@@ -1,0 +1,54 @@
+"""The shipped runs are what they say they are."""
+
+import numpy as np
+import pytest
+
+import vcca_core as vc
+from vcca_core.analysis.maps import nearest
+from vcca_core.paths import shipped_runs_folder
+from vcca_core.runs.catalog import find_run, shipped_runs
+from vcca_core.runs.folder import RESULTS, Run
+from vcca_core.training.recipes import RECIPES
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"), [("vcca", 0.04), ("vcca-private", 0.04), ("vcca-cross", 0.01)]
+)
+def test_shipped_weights_reproduce_their_stored_accuracy(splits, name, limit):
+    run, test = find_run(name), splits["test"]
+    z = vc.load(name).transform(test.x)
+    error = 1 - run.svm().accuracy(z, test.labels)
+    assert error == pytest.approx(run.scores()["test_error"], abs=3e-4)
+    assert error <= limit
+
+    spots = run.arrays(RESULTS)["map_z"].astype(np.float32)
+    assert spots.shape == (10_000, 2)
+    agree = [
+        test.labels[nearest(spots, spots[row], 2)[1]] == test.labels[row] for row in range(300)
+    ]
+    assert np.mean(agree) > 0.9
+
+
+@pytest.mark.parametrize("run", shipped_runs(), ids=lambda run: run.name)
+def test_each_shipped_run_is_a_whole_run_of_its_recipe(run):
+    recipe = run.config.recipe
+    assert recipe == RECIPES[recipe.name]
+    assert run.history()[-1]["epoch"] == recipe.schedule.epochs
+    assert run.finished
+
+
+def test_the_default_model_separates_shared_from_private():
+    assert isinstance(vc.load(), vc.VCCACross)
+    scores = find_run("vcca-cross").scores()
+    assert scores["digit_from_h_x"] <= 0.15
+    assert scores["rotation_from_z"] <= 0.10
+    assert scores["rotation_from_h_x"] >= 0.45
+
+
+def test_a_saved_copy_of_a_shipped_run_keeps_its_results(tmp_path):
+    vc.load().save(tmp_path / "copy")
+    assert Run(tmp_path / "copy").results() == find_run("vcca-cross").results()
+
+
+def test_the_checkpoints_fit_their_budget():
+    assert sum(p.stat().st_size for p in shipped_runs_folder().rglob("*")) < 32 << 20
