@@ -66,9 +66,9 @@ def upload(page, content):
     )
 
 
-def download(page, name):
-    with page.expect_download() as event:
-        page.get_by_role("button", name=name).click()
+def download(within, name):
+    with getattr(within, "page", within).expect_download() as event:
+        within.get_by_role("button", name=name).click()
     return event.value.path()
 
 
@@ -102,7 +102,10 @@ def test_an_upload_is_read_varied_and_downloaded_and_seen_by_nobody_else(browser
         upload(page, saved(photo(mnist("test")[0][4], grain=3), "JPEG"))
         expect(page.get_by_test_id("stMetricValue")).to_have_text("4")
         settle(page)
-        assert Image.open(download(page, "download Download picture")).width > 500
+        assert (
+            Image.open(download(page.get_by_test_id("stDownloadButton"), "Download picture")).width
+            > 500
+        )
         with visiting(browser, server, "your_digit?source=Upload") as other:
             expect(other.get_by_text("A sample, as the model saw it")).to_be_visible()
         upload(page, b"not a picture")
@@ -157,7 +160,7 @@ def test_the_maps_are_linked_without_the_server_and_a_click_chooses_a_point(brow
         expect(page).to_have_url(re.compile(f"point={hovered}"))
         expect(page.get_by_role("button", name="Clear lasso")).to_be_visible()
         settle(page)
-        assert pd.read_csv(download(page, "Download latents")).shape == (10_000, 17)
+        assert pd.read_csv(download(page, "Download latents")).shape == (10_000, 16)
         assert list(pd.read_csv(download(page, "Download map")))[-1] == "map_h_x_2"
         assert Image.open(download(page, "Download picture")).width > 1000
 
@@ -197,6 +200,7 @@ def test_in_a_classroom_the_secret_link_makes_a_host_and_leaves_the_address_bar(
         secret = re.search(r"host=(\S+)", room.log.read_text("utf-8"))[1]
         with visiting(browser, room, f"?host={secret}") as host:
             expect(host).not_to_have_url(re.compile("host="))
+            settle(host)
             host.get_by_role("button", name="Invite").click()
             expect(host.get_by_alt_text("QR code")).to_be_visible()
             history = host.context.new_cdp_session(host).send("Page.getNavigationHistory")

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import vcca_core as vc
+from vcca_core.analysis.history import with_bound
 from vcca_core.analysis.probes import linear_r2
 
 
@@ -73,8 +74,7 @@ def test_tuning_pairs_are_scored_each_epoch_without_changing_the_model(tables):
     watched = small().fit(x[:200], y[:200], tuning=(x[200:], y[200:]))
     assert [row["epoch"] for row in watched.history_] == [1, 2, 3]
     last = watched.history_[-1]
-    parts = last["log_p_x"] + last["log_p_y"] - last["kl_z"] - last["kl_h_x"] - last["kl_h_y"]
-    assert -last["loss"] == pytest.approx(parts, rel=1e-4)
+    assert -last["loss"] == pytest.approx(with_bound([last])[0]["bound"], rel=1e-4)
     assert 0 <= last["orthogonality_y"] <= 1
     assert np.array_equal(watched.transform(x), small().fit(x[:200], y[:200]).transform(x))
 

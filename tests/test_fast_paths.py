@@ -65,12 +65,10 @@ def test_dropout_comes_before_every_layer_and_only_in_training(monkeypatch):
     monkeypatch.setattr(
         cpu_layers, "keep_mask", lambda s, r: (widths.append((s[1], r)), keep_mask(s, r))[1]
     )
-    model = VCCASettings(n_components=3, n_private=2, hidden=(9, 8), latent_dropout=0.4).build(
-        SHAPES
-    )
+    model = VCCASettings(n_components=3, n_private=2, hidden=(9, 8)).build(SHAPES)
     loss_and_gradient(model)
     loss_and_gradient(model.eval())
-    assert sorted(widths) == sorted(3 * [(64, 0.2)] + 2 * [(5, 0.4)] + 5 * [(9, 0.2), (8, 0.2)])
+    assert sorted(widths) == sorted(3 * [(64, 0.2)] + 2 * [(5, 0.2)] + 5 * [(9, 0.2), (8, 0.2)])
 
 
 def test_a_step_is_torchs_adamw():

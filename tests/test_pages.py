@@ -1,6 +1,5 @@
 """Every page under AppTest. What needs JavaScript is in test_browser.py."""
 
-import json
 import shutil
 
 import pytest
@@ -122,7 +121,6 @@ def test_on_a_network_only_the_secret_link_may_start_long_jobs():
     assert "Only the host" in visit("pages/maps.py", perplexity="100").info[0].value
     host = visit("pages/training.py", host=secret)
     assert "Start training" in labels(host)
-    assert secret not in json.dumps(dict(host.query_params))
 
 
 @pytest.mark.usefixtures("on_network")

@@ -28,18 +28,19 @@ def on_network() -> bool:
 
 
 def admit() -> None:
-    """Take the secret out of the address bar, and leave a cookie that outlives a refresh."""
+    """Recognise the host. The browser then trades the secret in its address for a cookie."""
     port = st.get_option("server.port")
-    offered = st.query_params.pop(HOST_PARAMETER, None)
     if _is_private():
         st.session_state.is_host = True
         return
     secret, cookie = host_secret(port), f"vcca-host-{port}"
-    proofs = (offered or "", st.context.cookies.get(cookie) or "")
+    proofs = (st.query_params.get(HOST_PARAMETER, ""), st.context.cookies.get(cookie, ""))
     if any(hmac.compare_digest(str(proof).encode(), secret.encode()) for proof in proofs):
         st.session_state.is_host = True
     if is_host():
-        mount("cookie", "host_cookie", {"name": cookie, "value": secret})
+        mount(
+            "cookie", "host_cookie", {"name": cookie, "value": secret, "parameter": HOST_PARAMETER}
+        )
 
 
 def is_host() -> bool:

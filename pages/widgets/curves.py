@@ -29,13 +29,11 @@ class Curve:
     history: list[dict[str, float]]
 
 
-def history_chart(
-    curves: list[Curve], key: str, title: str, sign: int = 1, **y_axis: Any
-) -> go.Figure | None:
+def history_chart(curves: list[Curve], key: str, title: str, **y_axis: Any) -> go.Figure | None:
     traces = [
         go.Scatter(
             x=[row["epoch"] for row in curve.history],
-            y=[sign * row[key] for row in curve.history],
+            y=[row[key] for row in curve.history],
             name=html.escape(curve.name),
             line=LINES[curve.role],
             mode="lines" if len(curve.history) > 1 else "markers",

@@ -6,11 +6,13 @@ import streamlit as st
 
 from pages.widgets import access, cache, curves, show
 from pages.widgets.words import PRIVATE, SHARED, as_text, run_name
+from vcca_core.analysis.history import with_bound
 from vcca_core.analysis.pictures import inputs_and_grid
 from vcca_core.runs import jobs
 from vcca_core.runs.folder import PREVIEW, Run, RunError
 from vcca_core.runs.status import Status, request_stop, status
 
+_IN_FOCUS = ("chosen", "compared")
 _TERMS = {
     "log_p_x": "log p(view 1)",
     "log_p_y": "log p(view 2)",
@@ -31,7 +33,7 @@ def watch(runs: dict[str, Run], terms: bool) -> None:
             st.rerun()
         with cache.run_errors():
             _state(runs["chosen"], status(runs["chosen"]))
-            pair = {role: run for role, run in runs.items() if role in ("chosen", "compared")}
+            pair = {role: run for role, run in runs.items() if role in _IN_FOCUS}
             for role, run in pair.items():
                 _preview(run, role, titled=len(pair) > 1)
             rows = tuple(len(run.history()) for run in runs.values())
@@ -94,20 +96,19 @@ def _glimpse(run: Run, written: int) -> tuple[Any, Any]:
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
 def _charts(runs: dict[str, Run], rows: tuple[int, ...], terms: bool) -> dict[str, Any]:
-    lines = [curves.Curve(run_name(run), role, run.history()) for role, run in runs.items()]
-    bounds = [line for line in lines if runs[line.role].config.recipe.model.is_bound]
-    others = [line for line in lines if line not in bounds]
-    chart = curves.history_chart
+    lines = [
+        curves.Curve(run_name(run), role, with_bound(run.history())) for role, run in runs.items()
+    ]
+    losses = [
+        c for c in lines if c.role in _IN_FOCUS and not runs[c.role].config.recipe.model.is_bound
+    ]
+    chart, log = curves.history_chart, {"type": "log", "dtick": "D2", "tickformat": "~g"}
     charts = {
         "svm": chart(lines, "svm_accuracy", "Linear SVM accuracy on z", tickformat=".0%"),
-        "loss": chart(others, "loss", "Loss (not a bound; lower is better)"),
-        "x": chart(
-            lines, "orthogonality_x", "Overlap of z and h_x (equation 15)", type="log", dtick=1
-        ),
-        "y": chart(
-            lines, "orthogonality_y", "Overlap of z and h_y (equation 15)", type="log", dtick=1
-        ),
-        "bound": chart(bounds, "loss", "Bound, in nats (higher is better)", sign=-1),
+        "bound": chart(lines, "bound", "Bound, in nats (higher is better)"),
+        "x": chart(lines, "orthogonality_x", "Overlap of z and h_x (equation 15)", **log),
+        "y": chart(lines, "orthogonality_y", "Overlap of z and h_y (equation 15)", **log),
+        "loss": chart(losses, "loss", "Loss (weighted, so not a bound)"),
     }
     if terms:
         charts |= {key: chart(lines, key, f"{title}, in nats") for key, title in _TERMS.items()}

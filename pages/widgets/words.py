@@ -33,4 +33,7 @@ def provenance(run: Run) -> str:
     model = run.config.recipe.model
     if model.method == "vcca-cross":
         return "our variant, in which z learns only by predicting view 2"
-    return f"the paper's {model.label}, at width {max(model.hidden, default=0)}"
+    text = f"the paper's {model.label}, at width {max(model.hidden, default=0)}"
+    if model.view_weights != (1, 1):
+        text += ", with the views weighted {:g} to {:g}".format(*model.view_weights)
+    return text

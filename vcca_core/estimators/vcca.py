@@ -18,7 +18,6 @@ class VCCA(TwoViewEstimator):
         mu: Weight of the bound that infers z from view 1. Below 1 is bi-VCCA.
         hidden: Widths of the hidden layers of every network.
         dropout: Rate on the inputs, the hidden layers and the sampled latents.
-        latent_dropout: Another rate for the sampled latents alone.
         likelihoods: For each view "bernoulli", "gaussian", or "auto", which is Bernoulli for a
             view of zeros and ones.
         stds: For each Gaussian view a fixed, isotropic standard deviation (in standardised
@@ -56,7 +55,6 @@ class VCCA(TwoViewEstimator):
         mu: float = 1.0,
         hidden: Sequence[int] = (1024, 1024, 1024),
         dropout: float = 0.2,
-        latent_dropout: float | None = None,
         likelihoods: tuple[str, str] = ("auto", "auto"),
         stds: tuple[float | None, float | None] = (None, None),
         min_std: float = 0.02,

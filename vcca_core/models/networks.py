@@ -13,12 +13,10 @@ from vcca_core.models import cpu_layers
 class MLP(nn.Module):
     """Linear layers with ReLUs between them and dropout before each, the first included."""
 
-    def __init__(
-        self, widths: Sequence[int], dropout: float = 0.0, input_dropout: float | None = None
-    ) -> None:
+    def __init__(self, widths: Sequence[int], dropout: float = 0.0) -> None:
         super().__init__()
         self.layers = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise(widths))
-        self.rates = (dropout if input_dropout is None else input_dropout), dropout
+        self.dropout = dropout
 
     @torch.no_grad()
     def start_near(self, outputs: Tensor | float) -> None:
@@ -29,20 +27,21 @@ class MLP(nn.Module):
             nn.init.kaiming_uniform_(layer.weight).mul_(0.1 if last else 1)
             layer.bias.zero_().add_(outputs if last else 0)
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        rates = self.rates if self.training else (0.0, 0.0)
-        path = self.on_cpu if inputs.is_cpu else self.plain
-        outputs = path(inputs.flatten(0, -2), *rates)
+    def forward(self, inputs: Tensor, centre: Tensor | None = None) -> Tensor:
+        """`centre` is taken off after dropout, so that a dropped pixel is black, as in the paper."""
+        rate = self.dropout if self.training else 0.0
+        drop, path = (cpu_layers.dropout, self.on_cpu) if inputs.is_cpu else (F.dropout, self.plain)
+        units = drop(inputs.flatten(0, -2), rate)
+        outputs = path(units if centre is None else units - centre, rate)
         # What follows a network is sums of logarithms, which need full precision.
         return outputs.to(inputs.dtype).view(*inputs.shape[:-1], -1)
 
-    def plain(self, units: Tensor, input_rate: float, rate: float) -> Tensor:
+    def plain(self, units: Tensor, rate: float) -> Tensor:
         for depth, layer in enumerate(self.layers):
-            units = layer(F.dropout(units.relu(), rate) if depth else F.dropout(units, input_rate))
+            units = layer(F.dropout(units.relu(), rate) if depth else units)
         return units
 
-    def on_cpu(self, units: Tensor, input_rate: float, rate: float) -> Tensor:
-        units = cpu_layers.dropout(units, input_rate)
+    def on_cpu(self, units: Tensor, rate: float) -> Tensor:
         for depth, layer in enumerate(self.layers, start=1):
             assert isinstance(layer, nn.Linear)
             hidden = depth < len(self.layers)

@@ -17,7 +17,6 @@ Layers = Annotated[tuple[Width, ...], Field(min_length=1, max_length=16)]
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Rate = Annotated[float, Field(ge=0, le=0.99)]
 Likelihood = Literal["auto", "bernoulli", "gaussian"]
 
 
@@ -44,8 +43,7 @@ class VCCASettings(Settings):
     n_private: Annotated[int, Field(ge=0, le=MAX_WIDTH)] = 30
     mu: Share = 1.0
     hidden: Annotated[tuple[Width, ...], Field(max_length=16)] = (1024, 1024, 1024)
-    dropout: Rate = 0.2
-    latent_dropout: Rate | None = None
+    dropout: Annotated[float, Field(ge=0, le=0.99)] = 0.2
     likelihoods: tuple[Likelihood, Likelihood] = ("auto", "auto")
     stds: tuple[Positive | None, Positive | None] = (None, None)
     min_std: Positive = 0.02

@@ -89,17 +89,17 @@ class VCCAModel(TwoViewModel):
         return Pass({"loss": loss, **terms}, means)
 
     def shared(self, view: View, values: Tensor) -> Posterior:
-        return Posterior.from_outputs(self.shared_encoders[view](self._centred(view, values)))
+        return self._infer(self.shared_encoders, view, values)
 
     def private(self, view: View, values: Tensor) -> Posterior:
-        return Posterior.from_outputs(self.private_encoders[view](self._centred(view, values)))
+        return self._infer(self.private_encoders, view, values)
 
     def decode(self, view: View, z: Tensor, h: Tensor | None) -> Likelihood:
         likelihood: Likelihood = self.decoders[view](z if h is None else torch.cat([z, h], -1))
         return likelihood
 
-    def _centred(self, view: View, values: Tensor) -> Tensor:
-        return values - self.get_buffer(f"centre_{view}")
+    def _infer(self, encoders: nn.ModuleDict, view: View, values: Tensor) -> Posterior:
+        return Posterior.from_outputs(encoders[view](values, self.get_buffer(f"centre_{view}")))
 
     def _mix(self, by_source: dict[View, Tensor]) -> Tensor:
         """Equation 12, for a term that depends on which view z was inferred from."""
@@ -123,9 +123,7 @@ class Decoder(nn.Module):
         self.squash, self.min_std = shape.unit_interval, settings.min_std
         outputs = shape.columns * (1 if self.bernoulli or self.std else 2)
         latents = settings.n_components + settings.n_private
-        self.network = MLP(
-            [latents, *settings.hidden, outputs], settings.dropout, settings.latent_dropout
-        )
+        self.network = MLP([latents, *settings.hidden, outputs], settings.dropout)
 
     def start_from(self, values: Tensor) -> None:
         """Begin at each column's own mean and variance."""

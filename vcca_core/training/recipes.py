@@ -65,16 +65,16 @@ _QUICK = Recipe(
     map_points=2000,
 )
 
-# At half the paper's width its rate of 0.2 underfits, so only the latents keep that rate.
-_NARROW: dict[str, Any] = {"dropout": 0.05, "latent_dropout": 0.2}
+# At half the paper's width z needs more pull from view 2 to keep the error under 4%.
+_NARROW: dict[str, Any] = {"view_weights": (1, 3)}
 _MODELS = {"vcca": ("VCCA", 0), "vcca-private": ("VCCA-private", 30)}
 
 _ALL = [
     _QUICK,
     _cross("vcca-cross", "our variant, the app's default"),
-    _paper("vcca-private", "VCCA-private (the paper's, at width 512)", **_NARROW),
-    _paper("vcca", "VCCA (the paper's, at width 512)", n_private=0, **_NARROW),
-    _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0),
+    _paper("vcca-private", "VCCA-private at width 512, view 2 weighted 3", **_NARROW),
+    _paper("vcca", "VCCA at width 512, view 2 weighted 3", n_private=0, **_NARROW),
+    _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0, **_NARROW),
     _cross("vcca-cross-no-jitter", "our variant without jitter", jitter=0),
     *(
         _paper(f"{name}-full", f"{label} at the paper's width", 1024, 150, n_private=size)
