@@ -2,7 +2,7 @@
 
     python -m benchmarks.clicks
 
-A click is timed inside the page, from the click to the first frame after the script has ended.
+A click is timed inside the page, from the click to the frame of the last change that it causes.
 """
 
 import tempfile
@@ -36,12 +36,18 @@ CONTROLS = {
 }
 
 _TIME_A_CLICK = """target => new Promise(resolve => {
-  const app = document.querySelector("[data-testid=stApp]"), start = performance.now()
-  new MutationObserver((_, observer) => {
-    if (app.dataset.testScriptState !== "notRunning") return
+  const start = performance.now()
+  let last = start
+  const observer = new MutationObserver(() => requestAnimationFrame(() => last = performance.now()))
+  observer.observe(document.body, { subtree: true, childList: true, characterData: true,
+    attributeFilter: ["src", "data-test-script-state"] })
+  const timer = setInterval(() => {
+    const ended = document.querySelector("[data-test-script-state=notRunning]")
+    if (!ended || performance.now() - last < 400) return
+    clearInterval(timer)
     observer.disconnect()
-    requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)))
-  }).observe(app, { attributeFilter: ["data-test-script-state"] })
+    resolve(last - start)
+  }, 50)
   target.click()
 })"""
 
@@ -57,11 +63,7 @@ def time_clicks(page: Page, labels: list[str], count: int = CLICKS) -> list[floa
     def control(label: str) -> Locator:
         return page.locator("button, label").get_by_text(label, exact=True).first
 
-    times = []
-    for click in range(count):
-        times.append(control(labels[click % len(labels)]).evaluate(_TIME_A_CLICK))
-        page.wait_for_timeout(250)
-    return times
+    return [control(labels[click % len(labels)]).evaluate(_TIME_A_CLICK) for click in range(count)]
 
 
 def time_upload(page: Page, folder: Path, row: int) -> float:

@@ -96,6 +96,12 @@ def test_vcca_cross_saves_and_loads(splits, tmp_path):
     assert np.array_equal(loaded.transform_private(pairs.x), model.transform_private(pairs.x))
 
 
+def test_by_default_ink_is_bernoulli_and_noise_is_gaussian(splits):
+    pairs = splits["tune"][:100]
+    decoders = small(epochs=1).fit(pairs.x, pairs.y).model_.decoders
+    assert (decoders["x"].bernoulli, decoders["y"].bernoulli) == (True, False)
+
+
 def test_saving_never_writes_over_anything(fitted, tmp_path):
     fitted.save(tmp_path / "run")
     with pytest.raises(ValueError, match="already holds a run"):

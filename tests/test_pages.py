@@ -79,6 +79,13 @@ def test_new_styles_change_the_grid_and_a_bookmark_brings_it_back():
     assert before != pictures(page) == pictures(visit("pages/traversals.py", styles="1"))
 
 
+def test_next_walks_through_the_tour():
+    page = visit("app.py")
+    for _ in range(5):
+        sound(page.button[-1].click().run())
+    assert page.segmented_control("step").value == "6 Your own"
+
+
 def test_nonsense_in_the_url_falls_back_to_the_defaults():
     page = visit("pages/maps.py", run="../../etc", point="-4", colour="<b>")
     assert page.subheader[0].value == "Test digit 0"

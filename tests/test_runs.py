@@ -55,7 +55,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, recipe):
     assert without_times(resumed.history()) == without_times(whole.history())
     assert resumed.scores() == whole.scores()
     assert not (path / STATE).exists()
-    assert {file.suffix for file in path.glob("[!.]*")} == {".json", ".jsonl", ".safetensors"}
+    assert {file.suffix for file in path.iterdir()} == {".json", ".jsonl", ".safetensors"}
     assert {"loss", "kl_z", "orthogonality_x", "orthogonality_y", "svm_accuracy"} <= set(history[0])
 
 
@@ -141,7 +141,9 @@ def test_torchrun_trains_one_model_in_two_processes(tmp_path):
     command += ["--master-addr=127.0.0.1", f"--master-port={free_port()}"]
     command += ["-m", "vcca_core", "train", "quick", f"--out={tmp_path / 'run'}", "--device=cpu"]
     command += ["--set=epochs=1", "--set=hidden=[32]", "--set=convolutions=[[8,2],[16,2]]"]
-    subprocess.run([*command, "--set=map_points=100"], check=True, timeout=300)
+    subprocess.run(
+        [*command, "--set=map_points=100", "--set=consistency=1"], check=True, timeout=300
+    )
     run = Run(tmp_path / "run")
     assert run.config.hardware.endswith("2 processes")
     assert run.scores()["test_error"] < 0.12

@@ -1,9 +1,10 @@
 """What is computed once and shared by every visitor. Nothing that a visitor brings is kept here."""
 
+import atexit
 import gc
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -92,11 +93,14 @@ def warm_up() -> None:
     """Once the first picture is out, get ready for the next clicks."""
 
     def prepare() -> None:
-        for name in FEATURED:
-            latents(shipped()[name])
-        digit_atlas()
+        with suppress(RuntimeError):  # what importing raises once the server is shutting down
+            for name in FEATURED:
+                latents(shipped()[name])
+            digit_atlas()
 
-    threading.Thread(target=prepare, daemon=True).start()
+    thread = threading.Thread(target=prepare, daemon=True)
+    thread.start()
+    atexit.register(thread.join)  # a thread that is cut off inside torch aborts the process
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=BY_RUN, max_entries=8)

@@ -186,7 +186,8 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
 
 def _shape(values: Array) -> ViewShape:
     unit = in_unit_interval(values)
-    binary = unit and all(np.array_equal(part, part.round()) for part in (values[:100], values))
+    sample = values[:: -(-len(values) // 2000)]
+    binary = unit and bool(np.mean((sample == 0) | (sample > 0.9)) > 0.7)
     return ViewShape(columns=values.shape[1], unit_interval=unit, binary=binary)
 
 

@@ -19,7 +19,7 @@ class VCCA(TwoViewEstimator):
         hidden: Widths of the hidden layers of every network.
         dropout: Rate on the inputs, the hidden layers and the sampled latents.
         likelihoods: For each view "bernoulli", "gaussian", or "auto", which is Bernoulli for a
-            view of zeros and ones.
+            view in [0, 1] that is mostly zeros and ones.
         stds: For each Gaussian view a fixed, isotropic standard deviation (in standardised
             units, if the view is standardised), or None to learn one for each column and sample.
         min_std: Floor of a learnt standard deviation.

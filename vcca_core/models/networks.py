@@ -28,7 +28,7 @@ class MLP(nn.Module):
             layer.bias.zero_().add_(outputs if last else 0)
 
     def forward(self, inputs: Tensor, centre: Tensor | None = None) -> Tensor:
-        """`centre` is taken off after dropout, so that a dropped pixel is black, as in the paper."""
+        """`centre` is taken off after dropout, so a dropped pixel is black, as in the paper."""
         rate = self.dropout if self.training else 0.0
         drop, path = (cpu_layers.dropout, self.on_cpu) if inputs.is_cpu else (F.dropout, self.plain)
         units = drop(inputs.flatten(0, -2), rate)

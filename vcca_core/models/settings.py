@@ -29,7 +29,7 @@ class ViewShape(Settings):
 
     columns: Annotated[int, Field(ge=1)]
     unit_interval: bool = False  # every value lies in [0, 1], so the mean gets a sigmoid
-    binary: bool = False
+    binary: bool = False  # and most are at an end of it, as tags and ink are
 
 
 Shapes = tuple[ViewShape, ViewShape]

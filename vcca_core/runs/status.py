@@ -35,8 +35,8 @@ class Status:
 
 
 def status(run: Run) -> Status:
-    running = _is_locked(run.path)  # first: a run that ends now must not look stopped
-    if run.finished:
+    running = not run.finished and _is_locked(run.path)
+    if run.finished:  # asked again, so that a run that ends now does not look stopped
         return Status("finished", progress=1.0)
     last = Status("running", "Starting")
     with suppress(OSError, ValueError, TypeError):
@@ -93,6 +93,9 @@ def holding(path: Path) -> Iterator[Reporter]:
     finally:
         (path / STOP).unlink(missing_ok=True)
         lock.release()
+        if Run(path).finished:
+            with suppress(OSError):
+                (path / LOCK).unlink()
 
 
 def _is_locked(path: Path) -> bool:
