@@ -36,7 +36,8 @@ def _paper(name: str, title: str, width: int = 512, epochs: int = 100, **model: 
 
 
 def _sweep(name: str, title: str, **model: Any) -> Recipe:
-    return _paper(name, f"{title}, 40 epochs", epochs=40, **model).changed(map_points=2000)
+    recipe = _paper(name, f"{title}, 40 epochs", epochs=40, **model)
+    return recipe.changed(map_points=2000, evaluation_rows=2000)
 
 
 def _cross(name: str, title: str, **model: Any) -> Recipe:
