@@ -7,21 +7,41 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vcca_core.data.digit import read_digit
-    from vcca_core.data.noisy_mnist import noisy_mnist
-    from vcca_core.estimators.loading import load
-    from vcca_core.estimators.vcca import VCCA
-    from vcca_core.estimators.vcca_cross import VCCACross
+    from vcca_core.data.digit import read_digit as read_digit
+    from vcca_core.data.noisy_mnist import noisy_mnist as noisy_mnist
+    from vcca_core.estimators.cca import CCA as CCA
+    from vcca_core.estimators.cca import KernelCCA as KernelCCA
+    from vcca_core.estimators.cca import ProbabilisticCCA as ProbabilisticCCA
+    from vcca_core.estimators.deep import DCCA as DCCA
+    from vcca_core.estimators.deep import DCCAE as DCCAE
+    from vcca_core.estimators.deep import MVAE as MVAE
+    from vcca_core.estimators.deep import Contrastive as Contrastive
+    from vcca_core.estimators.deep import CorrNet as CorrNet
+    from vcca_core.estimators.loading import load as load
+    from vcca_core.estimators.multi_view_lstm import MultiViewLSTM as MultiViewLSTM
+    from vcca_core.estimators.one_view import NMF as NMF
+    from vcca_core.estimators.one_view import PCA as PCA
+    from vcca_core.estimators.one_view import ConvexNMF as ConvexNMF
+    from vcca_core.estimators.one_view import DeepSemiNMF as DeepSemiNMF
+    from vcca_core.estimators.one_view import KMeans as KMeans
+    from vcca_core.estimators.one_view import Raw as Raw
+    from vcca_core.estimators.one_view import SemiNMF as SemiNMF
+    from vcca_core.estimators.vcca import VCCA as VCCA
+    from vcca_core.estimators.vcca_cross import VCCACross as VCCACross
 
-__all__ = ["VCCA", "VCCACross", "load", "noisy_mnist", "read_digit"]
-
-_MODULES = {
-    "VCCA": "estimators.vcca",
-    "VCCACross": "estimators.vcca_cross",
-    "load": "estimators.loading",
-    "noisy_mnist": "data.noisy_mnist",
-    "read_digit": "data.digit",
+_NAMES = {
+    "data.digit": "read_digit",
+    "data.noisy_mnist": "noisy_mnist",
+    "estimators.cca": "CCA KernelCCA ProbabilisticCCA",
+    "estimators.deep": "DCCA DCCAE MVAE Contrastive CorrNet",
+    "estimators.loading": "load",
+    "estimators.multi_view_lstm": "MultiViewLSTM",
+    "estimators.one_view": "NMF PCA ConvexNMF DeepSemiNMF KMeans Raw SemiNMF",
+    "estimators.vcca": "VCCA",
+    "estimators.vcca_cross": "VCCACross",
 }
+_MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
-"""What the estimators that are trained by gradient have in common."""
+"""What all estimators of two views have in common."""
 
+import warnings
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -11,33 +12,34 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from vcca_core.data.pairs import VIEWS, Array, Pairs, View, in_unit_interval
+from vcca_core.data.pairs import VIEWS, Array, Matrix, Pairs, View
 from vcca_core.data.scaling import Scaling
-from vcca_core.estimators.inputs import as_matrix, column_names, require_same_rows
+from vcca_core.estimators.inputs import as_matrix, column_names, require_same_rows, scaled
 from vcca_core.models import inference
 from vcca_core.models.base import TwoViewModel
-from vcca_core.models.settings import Settings, ViewShape, checked
+from vcca_core.models.settings import checked
+from vcca_core.models.settings.base import MethodSettings
 from vcca_core.runs.config import RunConfig
 from vcca_core.runs.folder import Run
 from vcca_core.runs.writing import write_fitted
+from vcca_core.training.defaults import as_given, held_out_rows, suited_recipe
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import Row, new_model, train
 from vcca_core.training.monitor import Monitor
 from vcca_core.training.progress import progress_bar
-from vcca_core.training.schedule import Schedule
+
+_NOT_SETTINGS = ("device", "precision", "cuda_graph", "random_state", "verbose")
 
 
 # scikit-learn's wrapper for data frame output would make X a required argument of transform.
 class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
-    """A subclass names its settings class and takes that class's fields as parameters."""
+    """A subclass names its method and settings class, and takes the settings as parameters."""
 
-    settings_class: ClassVar[type[Settings]]
+    method: ClassVar[str]
+    settings_class: ClassVar[type[MethodSettings]]
 
-    device: str
-    precision: str
-    cuda_graph: bool
-    random_state: int | None
-    verbose: bool
+    device, precision, cuda_graph, verbose = "cpu", "float32", False, False
+    random_state: int | None = 0
 
     model_: TwoViewModel
     config_: RunConfig
@@ -45,44 +47,65 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
     scalings_: dict[View, Scaling]
 
     def fit(
-        self, X: ArrayLike, Y: ArrayLike, *, tuning: tuple[ArrayLike, ArrayLike] | None = None
+        self,
+        X: ArrayLike,
+        Y: ArrayLike | None = None,
+        *,
+        tuning: tuple[ArrayLike, ArrayLike] | None = None,
     ) -> Self:
-        """Learn from paired rows. Held-out `tuning` pairs are scored after each epoch."""
-        x, y = as_matrix(X, "X", min_rows=2), as_matrix(Y, "Y", min_rows=2)
+        """Learn from paired rows. Held-out `tuning` pairs are scored as training goes on."""
+        kind = self.settings_class
+        x = as_matrix(X, "X", min_rows=2)
+        y = np.zeros((x.shape[0], 1)) if kind.one_view else as_matrix(Y, "Y", min_rows=2)
         require_same_rows(X=x, Y=y)
         hardware = Hardware.choose(self.device, self.precision, self.cuda_graph)
-        scalings = {view: Scaling.fit(v) for view, v in zip(VIEWS, (x, y), strict=True)}
-        config = self._config((_shape(x), _shape(y)), (column_names(X), column_names(Y)), hardware)
-        pairs = Pairs(scalings["x"].apply(x), scalings["y"].apply(y))
-        schedule = config.recipe.schedule
-        monitor = None
-        if tuning is not None:
-            held_out = _pairs(*tuning, config, scalings)
-            monitor = Monitor(pairs, held_out, schedule.evaluation_rows)
+        seed = np.random.randint(2**31) if self.random_state is None else self.random_state
+        given = {"method": self.method} | {
+            name: value
+            for name, value in self.get_params(deep=False).items()
+            if value is not None and name not in _NOT_SETTINGS
+        }
+        settings = checked(kind, {k: v for k, v in given.items() if k in kind.model_fields})
+        (shape_x, scale_x), (shape_y, scale_y) = as_given(x, settings, 0), as_given(y, settings, 1)
+        recipe = suited_recipe(self.method, kind, given, x.shape[0], (shape_x, shape_y))
+        described = {
+            "recipe": recipe,
+            "seed": seed,
+            "dataset": "own",
+            "views": (shape_x, shape_y),
+            "columns": (column_names(X), None if kind.one_view else column_names(Y)),
+            "hardware": hardware.describe(),
+        }
+        config, scalings = checked(RunConfig, described), {VIEWS[0]: scale_x, VIEWS[1]: scale_y}
 
-        model = new_model(config.recipe.model, config.views, pairs, config.seed)
+        pairs, schedule, monitor = Pairs(scale_x.apply(x), scale_y.apply(y)), recipe.schedule, None
+        if schedule and tuning is not None:
+            monitor = Monitor(pairs, _pairs(*tuning, config, scalings), schedule.evaluation_rows)
+        elif schedule and schedule.patience:
+            pairs, held_out = _set_aside(pairs, config.seed)
+            monitor = Monitor(pairs, held_out, schedule.evaluation_rows)
+        model = new_model(recipe.model, config.views, pairs, config.seed)
         with progress_bar(self.verbose) as report:
             on_step = partial(report, "Training")
             history = train(
                 model, pairs, schedule, hardware, config.seed, evaluate=monitor, on_step=on_step
             )
+        for remark in model.remarks():
+            warnings.warn(remark, stacklevel=2)
         return self._adopt(model.cpu(), config, history, scalings, results={})
 
     def transform(self, X: ArrayLike | None = None, Y: ArrayLike | None = None) -> Array:
-        """Posterior means of z from X or, for bi-VCCA, from Y, or from both side by side."""
+        """z from X or, where the method can, from Y, or from both side by side."""
         given = self._given(X, Y)
-        for view in given.keys() - self.model_.shared_views:
-            raise ValueError(
-                f"This model has no encoder from {view.upper()} to z. "
-                "VCCA has one for each view when mu is between 0 and 1."
-            )
+        for view in given:
+            self._require_encoder(view)
         return np.hstack([inference.shared_means(self.model_, *item) for item in given.items()])
 
     def transform_private(self, X: ArrayLike | None = None, Y: ArrayLike | None = None) -> Array:
         """Posterior means of h_x from X, of h_y from Y, or of both side by side."""
         given = self._given(X, Y)
         if not self.model_.sizes["h_x"]:
-            raise ValueError("This model has no private variables: its n_private is 0.")
+            raise ValueError(f"{self._label} has no private variables.")
         return np.hstack([inference.private_means(self.model_, *item) for item in given.items()])
 
     def decode(self, z: ArrayLike, h: ArrayLike | None = None, view: int = 1) -> Array:
@@ -91,7 +114,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         return self.scalings_[name].undo(inference.decoded_means(self.model_, name, z, h))
 
     def decode_std(self, z: ArrayLike, h: ArrayLike | None = None, view: int = 1) -> Array:
-        """The standard deviation around `decode`."""
+        """The standard deviation around `decode`: 0 for a method that has no likelihood."""
         name, z, h = self._latents(z, h, view)
         stds: Array = inference.decoded_stds(self.model_, name, z, h) * self.scalings_[name].spread
         return stds
@@ -99,9 +122,9 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
     def predict(self, X: ArrayLike) -> Array:
         """The expected view 2, given view 1."""
         x = self._given(X, None)["x"]
-        if "x" not in self.model_.shared_views:
-            raise ValueError("With mu=0 the model has no encoder from X to z.")
-        return self.scalings_["y"].undo(inference.expected_y(self.model_, x))
+        self._require_encoder("x")
+        self._require_decoder("y")
+        return self.scalings_["y"].undo(inference.expected_other(self.model_, "x", x))
 
     def score(self, X: ArrayLike, Y: ArrayLike) -> float:
         """Minus the loss of a pair, on average. For the paper's models: the bound, in nats."""
@@ -118,18 +141,26 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
             Path(path), self.config_, self.history_, self.model_, self.scalings_, self._results
         )
 
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        check_is_fitted(self)
+        return np.array([f"z_{i + 1}" for i in range(self.model_.sizes["z"])], object)
+
     @classmethod
     def from_run(cls, run: Run) -> Self:
-        config = run.config
-        stored = config.recipe.model.model_dump() | config.recipe.schedule.model_dump()
-        parameters = {name: stored[name] for name in cls._get_param_names() if name in stored}
-        estimator = cls(**parameters, random_state=config.seed)
+        config, schedule = run.config, run.config.recipe.schedule
+        stored = config.recipe.model.model_dump() | {"random_state": config.seed}
+        if schedule:
+            stored |= schedule.model_dump(exclude={"epochs"} if schedule.patience else None)
+        estimator = cls(**{name: stored[name] for name in cls._get_param_names() if name in stored})
         return estimator._adopt(run.model(), config, run.history(), run.scalings(), run.results())
+
+    @property
+    def _label(self) -> str:
+        return self.config_.recipe.model.label
 
     def _keep(self, arguments: dict[str, Any]) -> None:
         """Store the constructor's arguments unchanged, as scikit-learn requires."""
-        for name in self._get_param_names():
-            setattr(self, name, arguments[name])
+        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
 
     def _adopt(
         self,
@@ -143,27 +174,21 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         self.n_features_in_, self._results = config.views[0].columns, results
         return self
 
-    def _config(self, views: Any, columns: Any, hardware: Hardware) -> RunConfig:
-        parameters = self.get_params()
-        model, schedule = (
-            checked(kind, {k: v for k, v in parameters.items() if k in kind.model_fields})
-            for kind in (self.settings_class, Schedule)
-        )
-        name, seed = type(self).__name__, self.random_state
-        config = {
-            "recipe": {"name": name.lower(), "title": name, "model": model, "schedule": schedule},
-            "seed": np.random.randint(2**31) if seed is None else seed,
-            "dataset": "own",
-            "views": views,
-            "columns": columns,
-            "hardware": hardware.describe(),
-        }
-        return checked(RunConfig, config)
+    def _require_encoder(self, view: View) -> None:
+        if view not in self.model_.shared_views:
+            hint = " VCCA has one for each view when mu is between 0 and 1." * (self.method == "vcca")
+            raise ValueError(f"{self._label} has no encoder from {view.upper()} to z.{hint}")
 
-    def _given(self, X: ArrayLike | None, Y: ArrayLike | None) -> dict[View, Array]:
+    def _require_decoder(self, view: View) -> None:
+        if view not in self.model_.decoded_views:
+            raise ValueError(f"{self._label} has no decoder from z to {view.upper()}.")
+
+    def _given(self, X: ArrayLike | None, Y: ArrayLike | None) -> dict[View, Matrix]:
         check_is_fitted(self)
+        if Y is not None and self.settings_class.one_view:
+            self._require_encoder("y")
         given = {
-            view: _scaled(view, values, self.config_, self.scalings_)
+            view: scaled(view, values, self.config_, self.scalings_)
             for view, values in zip(VIEWS, (X, Y), strict=True)
             if values is not None
         }
@@ -177,36 +202,22 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         if view not in (1, 2):
             raise ValueError(f"view must be 1 or 2, not {view!r}.")
         name, sizes = VIEWS[view - 1], self.model_.sizes
-        z = as_matrix(z, "z", columns=sizes["z"])
+        self._require_decoder(name)
+        codes = as_matrix(z, "z", columns=sizes["z"])
         private = sizes[f"h_{name}"]
-        h = np.zeros((len(z), private)) if h is None else as_matrix(h, "h", columns=private)
-        require_same_rows(z=z, h=h)
-        return name, z, h
+        own = np.zeros((len(codes), private)) if h is None else as_matrix(h, "h", columns=private)
+        require_same_rows(z=codes, h=own)
+        return name, codes, own
 
 
-def _shape(values: Array) -> ViewShape:
-    unit = in_unit_interval(values)
-    sample = values[:: -(-len(values) // 2000)]
-    binary = unit and bool(np.mean((sample == 0) | (sample > 0.9)) > 0.7)
-    return ViewShape(columns=values.shape[1], unit_interval=unit, binary=binary)
-
-
-def _scaled(
-    view: View, values: ArrayLike, config: RunConfig, scalings: dict[View, Scaling]
-) -> Array:
-    index = VIEWS.index(view)
-    shape = config.views[index]
-    matrix = as_matrix(values, view.upper(), columns=shape.columns, names=config.columns[index])
-    # A held-out row may stray a little past the training range; bytes for pixels are a mistake.
-    if shape.unit_interval and (matrix.max() > 10 or matrix.min() < -10):
-        raise ValueError(
-            f"{view.upper()} has values from {matrix.min():g} to {matrix.max():g}, but the model "
-            "learnt from values in [0, 1]. Divide 8-bit pixels by 255."
-        )
-    return scalings[view].apply(matrix)
+def _set_aside(pairs: Pairs, seed: int) -> tuple[Pairs, Pairs]:
+    if len(pairs) < 10:
+        raise ValueError(f"{len(pairs)} rows are too few to tell when to stop. Set epochs.")
+    order, count = np.random.default_rng(seed).permutation(len(pairs)), held_out_rows(len(pairs))
+    return pairs[np.sort(order[count:])], pairs[order[:count]]
 
 
 def _pairs(X: ArrayLike, Y: ArrayLike, config: RunConfig, scalings: dict[View, Scaling]) -> Pairs:
-    x, y = _scaled("x", X, config, scalings), _scaled("y", Y, config, scalings)
+    x, y = scaled("x", X, config, scalings), scaled("y", Y, config, scalings)
     require_same_rows(X=x, Y=y)
     return Pairs(x, y)

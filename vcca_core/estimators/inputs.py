@@ -1,12 +1,15 @@
-"""Checking arrays and data frames at the door."""
+"""Checking arrays, sparse matrices and data frames at the door."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils import check_array
 
-from vcca_core.data.pairs import Array
+from vcca_core.data.pairs import VIEWS, Matrix, View
+from vcca_core.data.scaling import Scaling
+from vcca_core.runs.config import RunConfig
 
 
 def column_names(values: Any) -> tuple[str, ...] | None:
@@ -23,7 +26,7 @@ def as_matrix(
     columns: int | None = None,
     names: Sequence[str] | None = None,
     min_rows: int = 1,
-) -> Array:
+) -> Matrix:
     """Finite floats, a row a sample. A data frame's columns are matched to `names`."""
     if values is None:
         raise ValueError(f"{what} is missing. It needs a row for each sample.")
@@ -32,9 +35,11 @@ def as_matrix(
         if missing := sorted(set(names) - set(given)):
             raise ValueError(f"{what} lacks columns that the model learnt from: {missing[:5]}.")
         values = values[list(names)]
-    matrix: Array = check_array(
+    small_integers = getattr(values, "dtype", None) in (np.bool_, np.uint8, np.int8)
+    matrix = check_array(
         values,
-        dtype=[np.float64, np.float32],
+        accept_sparse="csr",
+        dtype=np.float32 if small_integers else [np.float64, np.float32],
         input_name=what,
         ensure_2d=what != "Y",
         ensure_min_samples=min_rows,
@@ -43,10 +48,24 @@ def as_matrix(
     matrix = matrix.reshape(-1, 1) if matrix.ndim == 1 else matrix
     if columns is not None and matrix.shape[1] != columns:
         raise ValueError(f"{what} has {matrix.shape[1]} columns; the model needs {columns}.")
-    return matrix
+    return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix
 
 
-def require_same_rows(**matrices: Array) -> None:
-    if len({len(matrix) for matrix in matrices.values()}) > 1:
-        counts = " and ".join(f"{name} has {len(m)} rows" for name, m in matrices.items())
+def scaled(view: View, values: Any, config: RunConfig, scalings: Mapping[View, Scaling]) -> Matrix:
+    """New rows of a view, as the model of a run takes them."""
+    index = VIEWS.index(view)
+    shape = config.views[index]
+    matrix = as_matrix(values, view.upper(), columns=shape.columns, names=config.columns[index])
+    # A held-out row may stray a little past the training range; bytes for pixels are a mistake.
+    if shape.unit_interval and (matrix.max() > 10 or matrix.min() < -10):
+        raise ValueError(
+            f"{view.upper()} has values from {matrix.min():g} to {matrix.max():g}, but the model "
+            "learnt from values in [0, 1]. Divide 8-bit pixels by 255."
+        )
+    return scalings[view].apply(matrix)
+
+
+def require_same_rows(**matrices: Matrix) -> None:
+    if len({matrix.shape[0] for matrix in matrices.values()}) > 1:
+        counts = " and ".join(f"{name} has {m.shape[0]} rows" for name, m in matrices.items())
         raise ValueError(f"Rows pair by position, but {counts}.")

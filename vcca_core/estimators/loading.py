@@ -2,12 +2,21 @@
 
 from os import PathLike
 
+from vcca_core.estimators import cca, deep, one_view
 from vcca_core.estimators.base import TwoViewEstimator
 from vcca_core.estimators.vcca import VCCA
 from vcca_core.estimators.vcca_cross import VCCACross
 from vcca_core.runs.catalog import DEFAULT_RUN, find_run
 
-ESTIMATORS: dict[str, type[TwoViewEstimator]] = {"vcca": VCCA, "vcca-cross": VCCACross}
+ESTIMATORS: dict[str, type[TwoViewEstimator]] = {
+    kind.method: kind
+    for kind in (
+        *(VCCA, VCCACross, cca.CCA, cca.ProbabilisticCCA, cca.KernelCCA),
+        *(deep.DCCA, deep.DCCAE, deep.Contrastive, deep.MVAE, deep.CorrNet),
+        *(one_view.Raw, one_view.PCA, one_view.KMeans, one_view.NMF),
+        *(one_view.SemiNMF, one_view.ConvexNMF, one_view.DeepSemiNMF),
+    )
+}
 
 
 def load(run: str | PathLike[str] = DEFAULT_RUN) -> TwoViewEstimator:

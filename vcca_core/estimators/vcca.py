@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from vcca_core.estimators.base import TwoViewEstimator
-from vcca_core.models.settings import VCCASettings
+from vcca_core.models.settings.vcca import VCCASettings
 
 
 class VCCA(TwoViewEstimator):
     """Deep Variational CCA (Wang, Yan, Lee and Livescu, 2016; equations 3, 10 and 12).
 
-    A view whose values all lie in [0, 1] is used as it is. Any other is standardised by column,
-    and decoded back into its own units.
+    A view of pixels in [0, 1] or of zeros and ones is used as it is. Any other is standardised by
+    column, and decoded back into its own units. A parameter left at None is suited to the size of
+    the data; `config_.recipe` shows the choice.
 
     Args:
         n_components: Size of the shared variables z.
@@ -26,7 +27,8 @@ class VCCA(TwoViewEstimator):
         view_weights: Weight of each view's log-likelihood.
         orthogonality: Weight of equation 15, for both views, as a penalty.
         n_samples: L, the samples drawn of each latent variable.
-        epochs: Passes over the data.
+        epochs: Passes over the data. With None, training stops when the loss on held-out rows
+            stops improving: those of `tuning`, or else a random seventh of the data.
         batch_size: Rows in a step.
         learning_rate: Adam's peak rate.
         one_cycle: Whether the rate rises and then falls. Otherwise it is constant.
@@ -45,25 +47,26 @@ class VCCA(TwoViewEstimator):
         (400, 2)
     """
 
-    settings_class = VCCASettings
+    method, settings_class = "vcca", VCCASettings
 
     def __init__(
         self,
-        n_components: int = 40,
-        n_private: int = 30,
+        n_components: int | None = None,
+        n_private: int | None = None,
         *,
         mu: float = 1.0,
-        hidden: Sequence[int] = (1024, 1024, 1024),
-        dropout: float = 0.2,
+        hidden: Sequence[int] | None = None,
+        dropout: float | None = None,
         likelihoods: tuple[str, str] = ("auto", "auto"),
         stds: tuple[float | None, float | None] = (None, None),
         min_std: float = 0.02,
         view_weights: tuple[float, float] = (1.0, 1.0),
+        cross_prediction: float | None = None,
         orthogonality: float = 0.0,
         n_samples: int = 1,
-        epochs: int = 100,
-        batch_size: int = 200,
-        learning_rate: float = 5e-4,
+        epochs: int | None = None,
+        batch_size: int | None = None,
+        learning_rate: float | None = None,
         one_cycle: bool = True,
         weight_decay: float = 0.0,
         device: str = "auto",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vcca_core.estimators.base import TwoViewEstimator
-from vcca_core.models.settings import CrossSettings
+from vcca_core.models.settings.vcca import CrossSettings
 
 
 class VCCACross(TwoViewEstimator):
@@ -21,6 +21,7 @@ class VCCACross(TwoViewEstimator):
         hidden_y: The same for the networks of view 2.
         jitter: Strength of the random turn, zoom and shift of the z encoder's input. 0 is none.
         cross_weight: Weight of the squared error of view 2.
+        matching: Weight of picking each row's own view 2 out of its batch, by z.
         private_kl_weight: Weight of the KL term of h_x.
         decorrelation: Weight of the squared correlations between z and h_x.
         consistency: Weight of the change in z when an image is redrawn in a random style.
@@ -32,12 +33,12 @@ class VCCACross(TwoViewEstimator):
         (200, 3)
     """
 
-    settings_class = CrossSettings
+    method, settings_class = "vcca-cross", CrossSettings
 
     def __init__(
         self,
-        n_components: int = 8,
-        n_private: int = 5,
+        n_components: int = 9,
+        n_private: int = 4,
         *,
         n_private_y: int = 16,
         convolutions: Sequence[tuple[int, int]] = ((32, 2), (32, 1), (64, 2), (64, 1)),
@@ -45,8 +46,9 @@ class VCCACross(TwoViewEstimator):
         hidden_y: Sequence[int] = (256, 256),
         jitter: float = 1.0,
         cross_weight: float = 120.0,
+        matching: float = 600.0,
         private_kl_weight: float = 2.0,
-        decorrelation: float = 40.0,
+        decorrelation: float = 100.0,
         consistency: float = 5.0,
         epochs: int = 25,
         batch_size: int = 200,

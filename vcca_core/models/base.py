@@ -1,12 +1,13 @@
 """What the training loop, the estimators and the pages may ask of any model."""
 
 from abc import ABC, abstractmethod
+from itertools import chain
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from vcca_core.data.pairs import View
+from vcca_core.data.pairs import Pairs, View
 from vcca_core.models.distributions import Likelihood, Posterior
 
 
@@ -23,24 +24,52 @@ def warmed_up(progress: Tensor | float, share: float) -> Tensor:
 
 
 class TwoViewModel(nn.Module, ABC):
-    shared_views: tuple[View, ...]  # the views from which z can be inferred
-    sizes: dict[str, int]  # of "z", "h_x" and "h_y"; 0 for one that the model lacks
+    """A method learns in `forward`, by gradient, or in `solve`, or in one and then the other."""
+
+    shared_views: tuple[View, ...] = ("x",)  # the views from which z can be inferred
+    decoded_views: tuple[View, ...] = ("x", "y")  # and those that can be drawn from z
+    min_batch = 2
+    has_phases = False  # some of its weights rest during a part of the training
+
+    def __init__(self, z: int, h_x: int = 0, h_y: int = 0) -> None:
+        super().__init__()
+        self.sizes = {"z": z, "h_x": h_x, "h_y": h_y}
+
+    @property
+    def device(self) -> torch.device:
+        return next(chain(self.parameters(), self.buffers()), torch.empty(0)).device
 
     def start_from(self, x: Tensor, y: Tensor) -> None:
         """Suit the starting weights to some training rows."""
 
-    @abstractmethod
     def forward(self, x: Tensor, y: Tensor, progress: Tensor | float = 1.0) -> Pass:
         """The loss of a batch, when the fraction `progress` of the training is done."""
+        return Pass({}, {"z": self.shared("x", x).mean})
+
+    def solve(self, pairs: Pairs, seed: int) -> None:
+        """Fit what needs no gradient, on all the training rows."""
+
+    def remarks(self) -> list[str]:
+        """What the user should know about how the fit went."""
+        return []
 
     @abstractmethod
     def shared(self, view: View, values: Tensor) -> Posterior:
         """q(z | x) or q(z | y)."""
 
-    @abstractmethod
     def private(self, view: View, values: Tensor) -> Posterior:
         """q(h_x | x) or q(h_y | y)."""
+        return Posterior.point(values[:, :0])
 
-    @abstractmethod
     def decode(self, view: View, z: Tensor, h: Tensor | None) -> Likelihood:
-        """p(x | z, h_x) or p(y | z, h_y)."""
+        """p(x | z, h_x) or p(y | z, h_y), for the `decoded_views`."""
+        raise NotImplementedError
+
+    def hold(self, **shapes: tuple[int, ...]) -> None:
+        """Make room for arrays that are saved with the weights but not trained."""
+        for name, shape in shapes.items():
+            self.register_buffer(name, torch.zeros(shape))
+
+    def store(self, **arrays: object) -> None:
+        for name, array in arrays.items():
+            self.get_buffer(name).copy_(torch.as_tensor(array))

@@ -18,6 +18,11 @@ class Posterior(NamedTuple):
     def from_outputs(cls, outputs: Tensor) -> "Posterior":
         return cls(*outputs.chunk(2, dim=-1))
 
+    @classmethod
+    def point(cls, mean: Tensor) -> "Posterior":
+        """That of a method with no uncertainty."""
+        return cls(mean, mean.new_full((), -math.inf))
+
     def kl(self) -> Tensor:
         """KL(q || N(0, I)) in closed form, averaged over the rows."""
         return 0.5 * (self.log_var.exp() + self.mean**2 - 1 - self.log_var).sum(-1).mean()
@@ -53,6 +58,10 @@ class Gaussian(NamedTuple):
 
     mean: Tensor
     var: Tensor
+
+    @classmethod
+    def point(cls, mean: Tensor) -> "Gaussian":
+        return cls(mean, mean.new_zeros(()))
 
     @classmethod
     def learnt(cls, mean: Tensor, log_var: Tensor, min_std: float) -> "Gaussian":

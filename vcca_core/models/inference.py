@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vcca_core.data.pairs import Array, View
+from vcca_core.data.pairs import OTHER, Array, Matrix, View, chunks
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.distributions import Likelihood
 
@@ -14,11 +14,11 @@ CHUNK = 500
 PREDICTION_DRAWS = 16
 
 
-def shared_means(model: TwoViewModel, view: View, values: Array) -> Array:
+def shared_means(model: TwoViewModel, view: View, values: Matrix) -> Array:
     return _by_chunks(model, lambda rows: model.shared(view, rows).mean, values)
 
 
-def private_means(model: TwoViewModel, view: View, values: Array) -> Array:
+def private_means(model: TwoViewModel, view: View, values: Matrix) -> Array:
     return _by_chunks(model, lambda rows: model.private(view, rows).mean, values)
 
 
@@ -30,21 +30,22 @@ def decoded_stds(model: TwoViewModel, view: View, z: Array, h: Array) -> Array:
     return _by_chunks(model, lambda z, h: _decode(model, view, z, h).std, z, h)
 
 
-def expected_y(model: TwoViewModel, x: Array) -> Array:
-    """E[y | x]: the mean of view 2, averaged over q(z | x) and the prior of h_y.
+def expected_other(model: TwoViewModel, view: View, values: Matrix) -> Array:
+    """E[y | x]: the mean of view 2, averaged over q(z | x) and the prior of h_y. Or E[x | y].
 
     Every row gets the same mirrored draws, so a row's result does not depend on its batch.
     """
-    sizes = [model.sizes["z"], model.sizes["h_y"]]
+    other = OTHER[view]
+    sizes = [model.sizes["z"], model.sizes[f"h_{other}"]]
     half = np.random.RandomState(0).standard_normal((PREDICTION_DRAWS // 2, sum(sizes)))
 
     def expect(rows: Tensor) -> Tensor:
-        q_z = model.shared("x", rows)
+        q_z = model.shared(view, rows)
         draws = (rows.new_tensor(draw).split(sizes) for draw in (*half, *-half))
-        means = (_decode(model, "y", q_z.at(e), h.expand(len(rows), -1)).mean for e, h in draws)
+        means = (_decode(model, other, q_z.at(e), h.expand(len(rows), -1)).mean for e, h in draws)
         return sum(means, rows.new_zeros(())) / PREDICTION_DRAWS
 
-    return _by_chunks(model, expect, x)
+    return _by_chunks(model, expect, values)
 
 
 def _decode(model: TwoViewModel, view: View, z: Tensor, h: Tensor) -> Likelihood:
@@ -52,10 +53,9 @@ def _decode(model: TwoViewModel, view: View, z: Tensor, h: Tensor) -> Likelihood
 
 
 @torch.no_grad()
-def _by_chunks(model: TwoViewModel, function: Callable[..., Tensor], *arrays: Array) -> Array:
-    device = next(model.parameters()).device
-    results = []
-    for start in range(0, len(arrays[0]), CHUNK):
-        chunks = (np.array(array[start : start + CHUNK], np.float32) for array in arrays)
-        results.append(function(*(torch.from_numpy(c).to(device) for c in chunks)).cpu().numpy())
+def _by_chunks(model: TwoViewModel, function: Callable[..., Tensor], *arrays: Matrix) -> Array:
+    device, results = model.device, []
+    for parts in zip(*(chunks(array, CHUNK) for array in arrays), strict=True):
+        tensors = (torch.from_numpy(np.array(part, np.float32)).to(device) for part in parts)
+        results.append(function(*tensors).cpu().numpy())
     return np.concatenate(results)

@@ -13,12 +13,13 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from vcca_core.data.pairs import VIEWS, View
+from vcca_core.data.pairs import OTHER, VIEWS, View
 from vcca_core.models.base import Pass, TwoViewModel, warmed_up
 from vcca_core.models.distributions import Bernoulli, Gaussian, Likelihood, Posterior
 from vcca_core.models.networks import MLP
 from vcca_core.models.orthogonality import orthogonality_score
-from vcca_core.models.settings import Shapes, VCCASettings, ViewShape
+from vcca_core.models.settings import Shapes, ViewShape
+from vcca_core.models.settings.vcca import VCCASettings
 
 # The share of the training over which the KL terms reach their full weight. Without it h_y can
 # fall to its prior before the decoder has found a use for it, and never recover.
@@ -27,11 +28,8 @@ WARM_UP = 0.05
 
 class VCCAModel(TwoViewModel):
     def __init__(self, settings: VCCASettings, shapes: Shapes) -> None:
-        super().__init__()
+        super().__init__(settings.n_components, settings.n_private, settings.n_private)
         self.settings = settings
-        self.sizes = {"z": settings.n_components} | dict.fromkeys(
-            ("h_x", "h_y"), settings.n_private
-        )
         self.bound_weights: dict[View, float] = {"x": settings.mu, "y": 1 - settings.mu}
         self.shared_views = tuple(view for view in VIEWS if self.bound_weights[view])
         self.shared_encoders = nn.ModuleDict()
@@ -78,6 +76,9 @@ class VCCAModel(TwoViewModel):
             )
             loss = loss - weight * terms[f"log_p_{view}"]
 
+        if settings.cross_prediction:
+            terms["cross_log_p"] = self._mix({s: self._across(s, z[s], data) for s in z})
+            loss = loss - settings.cross_prediction * terms["cross_log_p"]
         if settings.orthogonality and settings.n_private:
             overlaps = {
                 source: orthogonality_score(q.mean, means["h_x"])
@@ -92,11 +93,22 @@ class VCCAModel(TwoViewModel):
         return self._infer(self.shared_encoders, view, values)
 
     def private(self, view: View, values: Tensor) -> Posterior:
+        if not self.settings.n_private:
+            return super().private(view, values)
         return self._infer(self.private_encoders, view, values)
 
     def decode(self, view: View, z: Tensor, h: Tensor | None) -> Likelihood:
         likelihood: Likelihood = self.decoders[view](z if h is None else torch.cat([z, h], -1))
         return likelihood
+
+    def _across(self, source: View, z: Tensor, data: dict[View, Tensor]) -> Tensor:
+        """How well z alone predicts the view that it was not inferred from."""
+        view = OTHER[source]
+        h = z.new_zeros(*z.shape[:-1], self.settings.n_private)
+        likelihood = self.decode(view, z, h)
+        if isinstance(likelihood, Gaussian):  # a learnt variance would excuse a poor mean
+            likelihood = Gaussian(likelihood.mean, z.new_ones(()))
+        return likelihood.log_prob(data[view]).mean()
 
     def _infer(self, encoders: nn.ModuleDict, view: View, values: Tensor) -> Posterior:
         return Posterior.from_outputs(encoders[view](values, self.get_buffer(f"centre_{view}")))

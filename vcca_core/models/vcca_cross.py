@@ -4,6 +4,7 @@ In the paper's bound z also earns by reconstructing view 1, so it keeps that vie
 Here the loss has two halves that meet only through a z whose gradient is stopped:
 
     view 2:  cross_weight |y - mean(z, h_y)|^2 + KL(z) + KL(h_y)
+             + matching (the cross-entropy of picking y out of the batch by z)
     view 1:  -log p(x | z, h_x) + private_kl_weight KL(h_x)
              + decorrelation corr(z, h_x)^2 + consistency |z - z of a variant|^2
 
@@ -22,20 +23,21 @@ from vcca_core.models.base import Pass, TwoViewModel, warmed_up
 from vcca_core.models.distributions import Bernoulli, Gaussian, Likelihood, Posterior
 from vcca_core.models.networks import MLP, ConvNet
 from vcca_core.models.orthogonality import squared_correlations
-from vcca_core.models.settings import CrossSettings, Shapes
+from vcca_core.models.settings import Shapes
+from vcca_core.models.settings.vcca import CrossSettings
 from vcca_core.models.warps import jitter, warp
 
 POSTERIOR_SHARE = 1 / 4  # of a batch's rows take h_y from q(h_y | y)
 VARIANT_SHARE = 1 / 10  # of them are redrawn in a random style and encoded again
 Z_WARM_UP, H_WARM_UP = 0.12, 0.25  # of the training, until the restraints have their full weight
 MIN_STD = 0.02
+KEY_DROPOUT, SHARPNESS = 0.1, 5.0  # of the matching term
 
 
 class CrossModel(TwoViewModel):
-    shared_views = ("x",)
-
     def __init__(self, settings: CrossSettings, shapes: Shapes) -> None:
-        super().__init__()
+        z, h_x, h_y = settings.n_components, settings.n_private, settings.n_private_y
+        super().__init__(z, h_x, h_y)
         x, y = (shape.columns for shape in shapes)
         self.side = math.isqrt(x)
         if self.side**2 != x or not all(shape.unit_interval for shape in shapes):
@@ -44,14 +46,13 @@ class CrossModel(TwoViewModel):
                 "For other data use VCCA."
             )
         self.settings = settings
-        z, h_x, h_y = settings.n_components, settings.n_private, settings.n_private_y
-        self.sizes = {"z": z, "h_x": h_x, "h_y": h_y}
         self.z_encoder = ConvNet(self.side, settings.convolutions, 2 * z)
         self.h_x_encoder = MLP([x + z, *settings.hidden, 2 * h_x])
         self.x_decoder = MLP([z + h_x, *settings.hidden, x])
         self.x_pose = MLP([h_x, 6])
         self.h_y_encoder = MLP([y, *settings.hidden_y, 2 * h_y])
         self.y_decoder = MLP([z + h_y, *settings.hidden_y, y])
+        self.y_key = MLP([y, *settings.hidden_y, z], KEY_DROPOUT)
         self.y_spread = MLP([z + h_y, settings.hidden_y[0], y])
 
     def start_from(self, x: Tensor, y: Tensor) -> None:
@@ -70,11 +71,13 @@ class CrossModel(TwoViewModel):
         mean_y = self.y_decoder(latents).sigmoid()
         # The spread only describes the residual: training the mean through it is erratic.
         p_y = self._around(mean_y[:seen].detach(), latents[:seen].detach())
+        mismatch = self._mismatch(z, y)
 
         z, z_mean = z.detach(), q_z.mean.detach()
         q_x = self._private_x(x, z)
         terms = {
             "squared_error_y": F.mse_loss(mean_y, y, reduction="sum") / len(y),
+            "mismatch": mismatch,
             "log_p_x": self.decode("x", z, q_x.sample(1)[0]).log_prob(x).mean(),
             "log_p_y": p_y.log_prob(y[:seen]).mean(),
             "kl_z": q_z.kl(),
@@ -87,6 +90,7 @@ class CrossModel(TwoViewModel):
             terms["penalty"] = terms["penalty"] + settings.consistency * drift
         view_2 = (
             settings.cross_weight * terms["squared_error_y"]
+            + settings.matching * mismatch
             + warmed_up(progress, Z_WARM_UP) * terms["kl_z"]
             + seen / len(y) * terms["kl_h_y"]
             - terms["log_p_y"]
@@ -128,6 +132,12 @@ class CrossModel(TwoViewModel):
         again = Posterior.from_outputs(torch.func.functional_call(self.z_encoder, frozen, variants))
         self.z_encoder.train(self.training)
         return (_direction(again.mean) - _direction(z)).square().sum(-1).mean()
+
+    def _mismatch(self, z: Tensor, y: Tensor) -> Tensor:
+        """Unlike the squared error, this cares as much for a 4 against a 9 as against a 0."""
+        keys = self.y_key(y, y.new_full((), 0.5))
+        likeness = SHARPNESS * F.normalize(z, dim=-1) @ F.normalize(keys, dim=-1).T
+        return F.cross_entropy(likeness, torch.arange(len(z), device=z.device))
 
     def _around(self, mean_y: Tensor, latents: Tensor) -> Gaussian:
         return Gaussian.learnt(mean_y, self.y_spread(latents), MIN_STD)

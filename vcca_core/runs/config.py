@@ -1,6 +1,7 @@
 """What a run's `config.json` holds."""
 
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from typing import Annotated, Literal
 
@@ -14,6 +15,11 @@ FORMAT = 1
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
+@cache
+def _version() -> str:
+    return version("vcca-explorer")
+
+
 class RunConfig(Settings):
     format: int = FORMAT
     recipe: Recipe
@@ -22,5 +28,5 @@ class RunConfig(Settings):
     views: Shapes
     columns: tuple[tuple[str, ...] | None, tuple[str, ...] | None] = (None, None)  # their names
     hardware: str
-    package_version: str = Field(default_factory=lambda: version("vcca-explorer"))
+    package_version: str = Field(default_factory=_version)
     created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))

@@ -20,14 +20,13 @@ POINTS = 1000
 def write_preview(path: Path, model: TwoViewModel, tuning: DigitPairs) -> None:
     view, labels = model.shared_views[0], tuning.labels[:POINTS]
     z = shared_means(model, view, getattr(tuning, view)[:POINTS])
-    rows = one_of_each(labels, 0)
-    variants = grid(
-        partial(decoded_means, model, "x"), z[rows], prior_samples(10, model.sizes["h_x"], 0)
-    )
     preview: dict[str, Array] = {
         "points": principal_plane(z, labels).astype(np.float16),
         "labels": labels.astype(np.uint8),
-        "inputs": (255 * tuning.x[rows]).astype(np.uint8),
-        "grid": (255 * variants).astype(np.uint8),
     }
+    if "x" in model.decoded_views:
+        rows, styles = one_of_each(labels, 0), prior_samples(10, model.sizes["h_x"], 0)
+        variants = grid(partial(decoded_means, model, "x"), z[rows], styles)
+        for name, pixels in (("inputs", tuning.x[rows]), ("grid", variants)):
+            preview[name] = (255 * pixels.clip(0, 1)).astype(np.uint8)
     files.write_arrays(path / PREVIEW, preview)

@@ -8,9 +8,9 @@ import torch.distributed as dist
 from vcca_core.data.noisy_mnist import SIDE, noisy_mnist
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.settings import ViewShape, checked
-from vcca_core.runs import writing
+from vcca_core.runs import files, writing
 from vcca_core.runs.config import RunConfig
-from vcca_core.runs.folder import STATE, Run, RunError
+from vcca_core.runs.folder import HISTORY, STATE, Run, RunError
 from vcca_core.runs.preview import write_preview
 from vcca_core.runs.results import write_results
 from vcca_core.runs.status import holding
@@ -75,13 +75,13 @@ def _train_and_score(run: Run, hardware: Hardware, report: Report) -> None:
     report("Making the pairs", 0)
     training, tuning = noisy_mnist("train"), noisy_mnist("tune")
     model = new_model(config.recipe.model, config.views, training, config.seed)
-    monitor = Monitor(training, tuning, schedule.evaluation_rows)
+    monitor = Monitor(training, tuning, schedule.evaluation_rows if schedule else 0)
 
     def evaluate(model: TwoViewModel) -> Row:
         write_preview(run.path, model, tuning)
         return monitor(model)
 
-    train(
+    history = train(
         model,
         training,
         schedule,
@@ -92,6 +92,7 @@ def _train_and_score(run: Run, hardware: Hardware, report: Report) -> None:
         on_checkpoint=partial(writing.write_checkpoint, run.path),
         resume=writing.read_checkpoint(run),
     )
+    files.write_json_lines(run.path / HISTORY, history)
     writing.write_weights(run.path, model)
     write_results(run, model, training, tuning, report)
-    (run.path / STATE).unlink()
+    (run.path / STATE).unlink(missing_ok=True)

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 import torch.distributed as dist
 
-from vcca_core.data.pairs import Pairs
+from vcca_core.data.pairs import Pairs, thinned
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.settings import ModelSettings, Shapes
 from vcca_core.training.hardware import Hardware
@@ -33,18 +33,19 @@ class Checkpoint:
 
 
 def new_model(settings: ModelSettings, shapes: Shapes, pairs: Pairs, seed: int) -> TwoViewModel:
-    sample = pairs[:: -(-len(pairs) // 10_000)]
+    if not settings.by_gradient:
+        return settings.build(shapes)
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(seed)
         model = settings.build(shapes)
-        model.start_from(torch.tensor(sample.x), torch.tensor(sample.y))
+        model.start_from(*(torch.tensor(thinned(view, 10_000)) for view in (pairs.x, pairs.y)))
     return model
 
 
 def train(
     model: TwoViewModel,
     pairs: Pairs,
-    schedule: Schedule,
+    schedule: Schedule | None,
     hardware: Hardware,
     seed: int,
     *,
@@ -53,70 +54,110 @@ def train(
     on_checkpoint: Callable[[Checkpoint], None] = lambda checkpoint: None,
     resume: Checkpoint | None = None,
 ) -> list[Row]:
-    """Train `model` in place and return its history. A callback stops it by raising."""
+    """Train `model` in place and return its history. A callback stops it by raising.
+
+    A method that needs no gradient has no schedule, and a history of one row.
+    """
+    history = [{"epoch": 0.0, "seconds": 0.0, "evaluation_seconds": 0.0}]
+    if schedule:
+        with hardware.claimed():
+            history = _descend(
+                model, pairs, schedule, hardware, seed, evaluate, on_step, on_checkpoint, resume
+            )
+        model.zero_grad()
+    started = time.perf_counter()
+    with torch.no_grad():
+        model.eval().solve(pairs, seed)
+    history[-1]["seconds"] += time.perf_counter() - started
+    return history
+
+
+def _descend(
+    model: TwoViewModel,
+    pairs: Pairs,
+    schedule: Schedule,
+    hardware: Hardware,
+    seed: int,
+    evaluate: Callable[[TwoViewModel], Row] | None,
+    on_step: Callable[[float], None],
+    on_checkpoint: Callable[[Checkpoint], None],
+    resume: Checkpoint | None,
+) -> list[Row]:
     rank, world = (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
     batch_size = min(schedule.batch_size, len(pairs))
-    if batch_size < 2 * world:
-        raise ValueError(f"A batch needs {2 * world} rows or more; this one has {batch_size}.")
+    if batch_size < model.min_batch * world:
+        raise ValueError(
+            f"With {model.sizes['z']} dimensions in z, a batch needs {model.min_batch * world} "
+            f"rows or more; this one has {batch_size}."
+        )
+    if schedule.patience and (world > 1 or not evaluate):
+        raise ValueError("Stopping early needs tuning rows and a single process. Set epochs.")
     per_epoch = len(pairs) // batch_size  # other rows are left over in each epoch
     total = schedule.epochs * per_epoch
 
     model.to(hardware.device)
-    step = (CapturedStep if hardware.cuda_graph else Step)(
-        model, pairs, hardware, schedule.weight_decay
-    )
+    step = (CapturedStep if hardware.cuda_graph else Step)(model, pairs, hardware, schedule)
     history = list(resume.history) if resume else []
     if resume:
         step.restore(resume.state)
 
-    with hardware.claimed():
-        for first, last in list(_stretches(schedule, per_epoch))[len(history) :]:
-            started = time.perf_counter()
-            order = np.random.default_rng([seed, first // per_epoch]).permutation(len(pairs))
-            batches = torch.as_tensor(order[: per_epoch * batch_size], device=hardware.device)
-            batches = batches.view(per_epoch, batch_size)[:, rank::world]
-            torch.manual_seed(
-                int(np.random.SeedSequence([seed, first, rank, 1]).generate_state(1)[0])
+    for first, last in list(_stretches(schedule, per_epoch))[len(history) :]:
+        if schedule.patience and _since_best(history) >= schedule.patience:
+            break
+        started = time.perf_counter()
+        torch.manual_seed(int(np.random.SeedSequence([seed, first, rank, 1]).generate_state(1)[0]))
+        model.train()
+        step.loss_sum.zero_()
+        for done in range(first, last):
+            if done == first or done % per_epoch == 0:
+                order = np.random.default_rng([seed, done // per_epoch]).permutation(len(pairs))
+                batches = torch.as_tensor(order[: per_epoch * batch_size], device=hardware.device)
+                batches = batches.view(per_epoch, batch_size)[:, rank::world]
+            step(batches[done % per_epoch], schedule.rate_at(done / total), done / total)
+            on_step((done + 1) / total)
+        if world > 1:
+            dist.all_reduce(step.loss_sum)
+        loss = step.loss_sum.item() / world / (last - first)  # the one wait for the device
+        if not math.isfinite(loss) or not all(p.sum().isfinite() for p in model.parameters()):
+            raise FloatingPointError(
+                f"The loss stopped being finite in epoch {first // per_epoch + 1}. "
+                "Train again with a lower learning rate."
             )
+        trained = time.perf_counter()
 
-            model.train()
-            step.loss_sum.zero_()
-            for done in range(first, last):
-                step(batches[done % per_epoch], schedule.rate_at(done / total), done / total)
-                on_step((done + 1) / total)
-            if world > 1:
-                dist.all_reduce(step.loss_sum)
-            loss = step.loss_sum.item() / world / (last - first)  # the one wait for the device
-            if not math.isfinite(loss) or not all(p.sum().isfinite() for p in model.parameters()):
-                raise FloatingPointError(
-                    f"The loss stopped being finite in epoch {first // per_epoch + 1}. "
-                    "Train again with a lower learning rate."
-                )
-            trained = time.perf_counter()
-
-            model.eval()
-            torch.manual_seed(seed)  # the same noise each time, so that curves show only learning
-            with torch.no_grad(), hardware.autocast():
-                scores = evaluate(model) if evaluate and rank == 0 else {}
-            before = history[-1] if history else {"seconds": 0.0, "evaluation_seconds": 0.0}
-            now = time.perf_counter()
-            history.append(
-                {
-                    "epoch": last / per_epoch,
-                    "seconds": before["seconds"] + now - started,
-                    "evaluation_seconds": before["evaluation_seconds"] + now - trained,
-                    "training_loss": loss,
-                    **scores,
-                }
-            )
-            if rank == 0:
-                on_checkpoint(Checkpoint(history, step.state()))
-    model.zero_grad()
-    model.eval()
+        model.eval()
+        torch.manual_seed(seed)  # the same noise each time, so that curves show only learning
+        with torch.no_grad(), hardware.autocast():
+            scores = evaluate(model) if evaluate and rank == 0 else {}
+        before = history[-1] if history else {"seconds": 0.0, "evaluation_seconds": 0.0}
+        now = time.perf_counter()
+        history.append(
+            {
+                "epoch": last / per_epoch,
+                "seconds": before["seconds"] + now - started,
+                "evaluation_seconds": before["evaluation_seconds"] + now - trained,
+                "training_loss": loss,
+                **scores,
+            }
+        )
+        if schedule.patience and _since_best(history) == 0:
+            step.remember_best()
+        if rank == 0:
+            on_checkpoint(Checkpoint(history, step.state()))
+    if schedule.patience:
+        model.load_state_dict(step.best)
     return history
 
 
+def _since_best(history: list[Row]) -> int:
+    """How many evaluations ago the loss on the tuning split was lowest."""
+    losses = np.nan_to_num([row["loss"] for row in history], nan=np.inf)
+    return len(losses) - 1 - int(losses.argmin()) if history else 0
+
+
 def _stretches(schedule: Schedule, per_epoch: int) -> Iterator[tuple[int, int]]:
-    """Each stretch's first step and the step after its last. None crosses an epoch's end."""
+    """Each stretch's first step and the step after its last."""
     parts = min(schedule.evaluations_per_epoch, per_epoch)
-    return pairwise(part * per_epoch // parts for part in range(schedule.epochs * parts + 1))
+    count = schedule.epochs * parts
+    ends = [*range(0, count, schedule.epochs_per_evaluation), count]
+    return pairwise(end * per_epoch // parts for end in ends)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from vcca_core.analysis.svm import LinearSVM
-from vcca_core.data.pairs import Pairs
+from vcca_core.data.pairs import Pairs, dense
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import CHUNK, shared_means
 from vcca_core.models.orthogonality import orthogonality_score
@@ -25,12 +25,11 @@ class Monitor:
         self.labelled = training[: rows // 2]
 
     def __call__(self, model: TwoViewModel) -> Row:
-        device = next(model.parameters()).device
         row: Row = defaultdict(float)
         parts: dict[str, list[Tensor]] = defaultdict(list)
         for start in range(0, len(self.tuning), CHUNK):
             chunk = self.tuning[start : start + CHUNK]
-            terms, means = model(*(torch.tensor(v, device=device) for v in (chunk.x, chunk.y)))
+            terms, means = model(*(torch.tensor(dense(v), device=model.device) for v in (chunk.x, chunk.y)))
             for name, value in terms.items():
                 row[name] += value.item() * len(chunk) / len(self.tuning)
             for name, value in means.items():

@@ -13,11 +13,14 @@ def silent(message: str, progress: float) -> None:
 @contextmanager
 def progress_bar(show: bool = True) -> Iterator[Report]:
     """A bar on a terminal or in a notebook; nothing where the output is a file."""
+    if not show:
+        yield silent
+        return
     from rich.console import Console
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    show = show and (console.is_terminal or console.is_jupyter)
+    show = console.is_terminal or console.is_jupyter
     with Progress(console=console, transient=True, disable=not show) as bar:
         task = bar.add_task("", total=1)
 

@@ -1,10 +1,11 @@
 """Named ways to train on noisy MNIST. Each shipped run comes from the recipe of its name."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from vcca_core.models.settings import CrossSettings, ModelSettings, Settings, VCCASettings, checked
+from vcca_core.models.settings import ModelSettings, Settings, checked
+from vcca_core.models.settings.vcca import CrossSettings, VCCASettings
 from vcca_core.training.schedule import Schedule
 
 
@@ -12,13 +13,19 @@ class Recipe(Settings):
     name: str
     title: str
     model: ModelSettings
-    schedule: Schedule
+    schedule: Schedule | None = None  # None for a method that needs no gradient
     map_points: Annotated[int, Field(ge=100, le=10_000)] = 10_000  # test digits on each map
+
+    @model_validator(mode="after")
+    def _has_what_its_method_needs(self) -> Self:
+        if self.model.by_gradient != bool(self.schedule):
+            raise ValueError("only a method that is trained by gradient has a schedule")
+        return self
 
     def changed(self, **changes: Any) -> "Recipe":
         """This recipe with other values for some of its model's or schedule's settings."""
         values = self.model_dump()
-        homes = {key: values[part] for part in ("model", "schedule") for key in values[part]}
+        homes = {key: values[part] for part in ("model", "schedule") for key in values[part] or ()}
         homes["map_points"] = values
         del homes["method"]
         for key, value in changes.items():

@@ -1,5 +1,7 @@
 """One step of training: a batch, its gradient, and fused AdamW."""
 
+from itertools import compress
+
 import torch
 import torch.distributed as dist
 from torch import Tensor, nn
@@ -9,6 +11,8 @@ from torch.optim.adamw import adamw
 from vcca_core.data.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.training.hardware import Hardware
+from vcca_core.training.resident import resident
+from vcca_core.training.schedule import Schedule
 
 State = dict[str, Tensor]
 
@@ -17,20 +21,23 @@ class Step:
     """Holds the data and the optimiser on the device. A call never waits for the device."""
 
     def __init__(
-        self, model: TwoViewModel, pairs: Pairs, hardware: Hardware, weight_decay: float
+        self, model: TwoViewModel, pairs: Pairs, hardware: Hardware, schedule: Schedule
     ) -> None:
         device = hardware.device
-        self.model, self.hardware, self.weight_decay = model, hardware, weight_decay
-        self.x, self.y = (torch.as_tensor(view, device=device) for view in (pairs.x, pairs.y))
+        self.model, self.hardware, self.weight_decay = model, hardware, schedule.weight_decay
+        self.x, self.y = resident(pairs.x, device), resident(pairs.y, device)
         self.network: nn.Module = model
         if dist.is_initialized():
-            self.network = DistributedDataParallel(model, gradient_as_bucket_view=True)
+            self.network = DistributedDataParallel(model, gradient_as_bucket_view=True, find_unused_parameters=model.has_phases)
         self.parameters = dict(model.named_parameters())
         self.moments = {
             "first": [torch.zeros_like(p) for p in self.parameters.values()],
             "second": [torch.zeros_like(p) for p in self.parameters.values()],
             "count": [torch.zeros((), device=device) for _ in self.parameters],
         }
+        self.best: State = {}
+        if schedule.patience:
+            self.best = {name: value.clone() for name, value in model.state_dict().items()}
         # These are tensors so that a captured graph sees them change.
         self.rate, self.progress, self.loss_sum = (torch.zeros((), device=device) for _ in range(3))
 
@@ -42,20 +49,21 @@ class Step:
     def run(self, rows: Tensor) -> None:
         self.model.zero_grad()
         with self.hardware.autocast():
-            batch = self.x.index_select(0, rows), self.y.index_select(0, rows)
-            loss = self.network(*batch, self.progress).terms["loss"]
+            loss = self.network(self.x(rows), self.y(rows), self.progress).terms["loss"]
         loss.backward()
-        parameters: list[Tensor] = list(self.parameters.values())
+        used = [p.grad is not None for p in self.parameters.values()]
+        parameters: list[Tensor] = list(compress(self.parameters.values(), used))
+        first, second, count = (list(compress(values, used)) for values in self.moments.values())
         with torch.no_grad():
             self.loss_sum += loss
             # The function, because the AdamW class spends seconds importing torch's compiler.
             adamw(
                 parameters,
                 [p.grad for p in parameters],  # type: ignore[misc]
-                self.moments["first"],
-                self.moments["second"],
+                first,
+                second,
                 [],
-                self.moments["count"],
+                count,
                 fused=True,
                 amsgrad=False,
                 maximize=False,
@@ -66,9 +74,14 @@ class Step:
                 weight_decay=self.weight_decay,
             )
 
+    def remember_best(self) -> None:
+        for name, value in self.model.state_dict().items():
+            self.best[name].copy_(value)
+
     def state(self) -> State:
         """The live tensors that a later step depends on, by name."""
         tensors = {f"model.{name}": value for name, value in self.model.state_dict().items()}
+        tensors |= {f"best.{name}": value for name, value in self.best.items()}
         for kind, values in self.moments.items():
             tensors |= {f"{kind}.{n}": v for n, v in zip(self.parameters, values, strict=True)}
         return tensors

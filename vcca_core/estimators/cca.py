@@ -1,0 +1,101 @@
+"""Linear, probabilistic and kernel CCA as scikit-learn estimators."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from vcca_core.data.pairs import Array
+from vcca_core.estimators.base import TwoViewEstimator
+from vcca_core.models.cca import Variates
+from vcca_core.models.settings.classic import CCASettings, KernelCCASettings
+
+
+class Correlating(TwoViewEstimator):
+    """A method that ends in a linear CCA."""
+
+    @property
+    def correlations_(self) -> Array:
+        """The canonical correlations, on the training rows unless the fit warned otherwise."""
+        return self._variates.correlations.double().numpy()
+
+    def score(self, X: ArrayLike, Y: ArrayLike) -> float:
+        """The sum of the correlations between z from X and z from Y."""
+        u, v = np.hsplit(self.transform(X, Y).astype(np.float64), 2)
+        u, v = u - u.mean(0), v - v.mean(0)
+        lengths = np.linalg.norm(u, axis=0) * np.linalg.norm(v, axis=0)
+        return float(np.sum((u * v).sum(0) / lengths.clip(1e-300)))
+
+    @property
+    def _variates(self) -> Variates:
+        check_is_fitted(self)
+        return next(part for part in self.model_.modules() if isinstance(part, Variates))
+
+
+class CCA(Correlating):
+    """Canonical correlation analysis. z is the canonical variates, with variance 1.
+
+    With under two rows for each independent column, any two views correlate almost perfectly.
+    Then the fit warns, regularises, and gives cross-validated `correlations_`.
+
+    Args:
+        n_components: Pairs of variates. None is 10, or the columns of the narrower view.
+        ridge: Added to each view's covariance, as a share of its mean variance. None is 0 where
+            the data allow it, and otherwise chosen by cross-validation. `ridge_` is the one used.
+        random_state: Seed of the folds.
+
+    Example:
+        >>> X = np.random.default_rng(0).normal(size=(200, 4))
+        >>> CCA(n_components=1).fit(X[:, :3], X[:, 2:]).correlations_.round(3)
+        array([1.])
+    """
+
+    method, settings_class = "cca", CCASettings
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        ridge: float | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self._keep(locals())
+
+    @property
+    def ridge_(self) -> float:
+        return float(self._variates.get_buffer("ridge"))
+
+
+class ProbabilisticCCA(CCA):
+    """The linear-Gaussian model of Bach and Jordan (2005). z is its posterior mean."""
+
+    method = "pcca"
+
+
+class KernelCCA(Correlating):
+    """CCA with a Gaussian kernel, through a Nystroem approximation of it.
+
+    Args:
+        n_components: Pairs of variates.
+        n_landmarks: Rows on which the kernel is approximated.
+        bandwidth: Of the kernel, as a multiple of the typical distance between two rows.
+        ridge: Added to the covariance of each view's features, as a share of their mean variance.
+        random_state: Seed of the landmarks.
+
+    Example:
+        >>> X = np.random.default_rng(0).normal(size=(500, 1))
+        >>> bool(KernelCCA(1, n_landmarks=50).fit(X, X**2).correlations_[0] > 0.99)
+        True
+    """
+
+    method, settings_class = "kcca", KernelCCASettings
+
+    def __init__(
+        self,
+        n_components: int = 10,
+        *,
+        n_landmarks: int | None = None,
+        bandwidth: float = 1.0,
+        ridge: float | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self._keep(locals())

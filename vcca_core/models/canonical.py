@@ -1,0 +1,160 @@
+"""Canonical correlation analysis of two matrices, in double precision.
+
+With each view whitened, the canonical directions are the singular vectors of their
+cross-covariance:  T = Sxx^-1/2 Sxy Syy^-1/2 = A diag(rho) B',  U = Sxx^-1/2 A,  V = Syy^-1/2 B.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcca_core.data.pairs import Array, Matrix, chunks, dense
+
+RIDGES = 10.0 ** np.arange(-3, 2.1, 0.5)  # as shares of a view's mean variance
+FOLDS = 5
+_NEGLIGIBLE = 1e-11  # of the largest variance: below it, a direction is rounding error
+_CHUNK = 4096
+
+
+@dataclass(frozen=True)
+class Side:
+    """One view's half of a solution."""
+
+    mean: Array  # (d,)
+    variance: Array  # (d,)
+    weights: Array  # (d, k): from the centred view to variates of variance 1
+    loadings: Array  # (d, k): covariances of the columns with the variates
+
+    def variates(self, values: Matrix) -> Array:
+        variates: Array = values @ self.weights - self.mean @ self.weights
+        return variates
+
+
+@dataclass(frozen=True)
+class Solution:
+    x: Side
+    y: Side
+    correlations: Array  # (k,)
+    ridge: float = 0.0
+    cross_validated: bool = False  # whether the correlations are those of held-out rows
+
+
+@dataclass(frozen=True)
+class _Axes:
+    """A view's principal axes, without those along which it does not vary."""
+
+    mean: Array
+    directions: Array  # (d, rank)
+    variances: Array  # (rank,)
+
+    def whitening(self, ridge: float) -> Array:
+        scales: Array = (self.variances + ridge * self.variances.sum() / len(self.mean)) ** -0.5
+        return scales
+
+    def side(self, turned: Array, size: int) -> Side:
+        """Components past the rank are left at zero."""
+        turned = _padded(turned / np.sqrt(self.variances @ turned**2), size)
+        spread = self.directions * self.variances
+        variance = np.einsum("ij,ij->i", spread, self.directions)
+        return Side(self.mean, variance, self.directions @ turned, spread @ turned)
+
+
+class _Covariances:
+    """All that CCA needs of the data, from which it is cheap to solve for any ridge."""
+
+    def __init__(self, x: Matrix, y: Matrix) -> None:
+        rows, split = x.shape[0], x.shape[1]
+        means = [np.asarray(view.mean(0, dtype=np.float64)) for view in (x, y)]
+        if rows < max(x.shape[1], y.shape[1]):
+            centred = [(dense(v) - m) / np.sqrt(rows - 1) for v, m in zip((x, y), means, strict=True)]
+            self.x, self.y = map(_axes_of_rows, means, centred)
+            self.cross = (centred[0] @ self.x.directions).T @ (centred[1] @ self.y.directions)
+            return
+        joint = np.zeros((split + y.shape[1],) * 2)
+        both = np.empty((min(rows, _CHUNK), len(joint)))
+        for left, right in zip(chunks(x, _CHUNK), chunks(y, _CHUNK), strict=True):
+            part = both[: len(left)]
+            np.subtract(left, means[0], out=part[:, :split])
+            np.subtract(right, means[1], out=part[:, split:])
+            joint += part.T @ part
+        joint /= rows - 1
+        self.x = _axes(means[0], joint[:split, :split])
+        self.y = _axes(means[1], joint[split:, split:])
+        self.cross = self.x.directions.T @ joint[:split, split:] @ self.y.directions
+
+    @property
+    def rank(self) -> int:
+        return sum(self.cross.shape)
+
+    def solve(self, size: int, ridge: float) -> Solution:
+        x, y = self.x.whitening(ridge)[:, None], self.y.whitening(ridge)[:, None]
+        left, _, right = np.linalg.svd(x * self.cross * y.T, full_matrices=False)
+        u, v = x * left[:, :size], y * right[:size].T
+        variances = (self.x.variances @ u**2) * (self.y.variances @ v**2)
+        correlations = np.einsum("ik,ik->k", u, self.cross @ v) / np.sqrt(variances)
+        return Solution(
+            self.x.side(u, size),
+            self.y.side(v, size),
+            _padded(correlations.clip(0, 1), size),
+            ridge,
+        )
+
+
+def canonical(x: Matrix, y: Matrix, size: int, ridge: float = 0.0) -> Solution:
+    """The `size` most correlated pairs of directions, with their correlations on these rows."""
+    return _Covariances(x, y).solve(size, ridge)
+
+
+def careful_canonical(x: Matrix, y: Matrix, size: int, ridge: float | None, seed: int) -> Solution:
+    """The same, unless there are under two rows for each independent column.
+
+    Then even unrelated views can be made to correlate almost perfectly. So a ridge is chosen, if
+    none is given, and the correlations are measured, by cross-validation.
+    """
+    rows, covariances = x.shape[0], _Covariances(x, y)
+    if rows > 2 * covariances.rank or (ridge == 0 and rows > covariances.rank):
+        return covariances.solve(size, ridge or 0.0)
+    if ridge == 0 or rows < 2 * FOLDS:
+        raise ValueError(
+            f"With {rows} rows and {x.shape[1]} + {y.shape[1]} columns, CCA would find correlations "
+            f"near 1 in any data. It needs a ridge (ridge=None chooses one) and {2 * FOLDS} rows."
+        )
+    ridges = [ridge] if ridge else list(RIDGES)
+    held_out = _cross_validate(x, y, size, ridges, seed)
+    best = int(held_out.sum(1).argmax())
+    found = covariances.solve(size, ridges[best])
+    return Solution(found.x, found.y, held_out[best], found.ridge, cross_validated=True)
+
+
+def _cross_validate(x: Matrix, y: Matrix, size: int, ridges: list[float], seed: int) -> Array:
+    folds = np.random.default_rng(seed).permutation(x.shape[0]) % FOLDS
+    products = np.zeros((3, len(ridges), size))
+    for fold in range(FOLDS):
+        learnt, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        covariances = _Covariances(x[learnt], y[learnt])
+        for index, ridge in enumerate(ridges):
+            found = covariances.solve(size, ridge)
+            u, v = found.x.variates(x[held]), found.y.variates(y[held])
+            products[:, index] += np.sum([u * v, u * u, v * v], 1)
+    correlations: Array = products[0] / np.sqrt(products[1] * products[2]).clip(1e-300)
+    return correlations
+
+
+def _axes(mean: Array, covariance: Array) -> _Axes:
+    variances, directions = np.linalg.eigh(covariance)
+    kept = variances > _NEGLIGIBLE * max(variances[-1], 1e-300)
+    return _Axes(mean, directions[:, kept], variances[kept])
+
+
+def _axes_of_rows(mean: Array, centred: Array) -> _Axes:
+    """Through the rows' own inner products, if there are fewer rows than columns."""
+    if len(centred) >= len(mean):
+        return _axes(mean, centred.T @ centred)
+    dual = _axes(mean, centred @ centred.T)
+    return _Axes(mean, centred.T @ dual.directions / np.sqrt(dual.variances), dual.variances)
+
+
+def _padded(values: Array, size: int) -> Array:
+    padded = np.zeros((*values.shape[:-1], size))
+    padded[..., : values.shape[-1]] = values
+    return padded

@@ -1,0 +1,90 @@
+"""Settings that suit a data set of any size, for whatever the user has left open."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from vcca_core.data.pairs import Matrix, in_unit_interval, is_binary, thinned
+from vcca_core.data.scaling import Scaling, like_pixels_or_tags
+from vcca_core.models.settings import Shapes, ViewShape, checked
+from vcca_core.models.settings.base import MethodSettings, S
+from vcca_core.training.recipes import Recipe
+from vcca_core.training.schedule import Schedule
+
+EVALUATIONS, PATIENCE = 40, 8
+
+
+def as_given(values: Matrix, settings: MethodSettings, index: int) -> tuple[ViewShape, Scaling]:
+    """How a view reaches a model: pixels and tags as they are, anything else standardised."""
+    columns = values.shape[1]
+    if not (settings.keeps_units(index) or like_pixels_or_tags(values)):
+        return ViewShape(columns=columns), Scaling.standard(values)
+    unit, sample = in_unit_interval(values), thinned(values, 2000)
+    binary = unit and (is_binary(sample) or ((sample == 0) | (sample > 0.9)).mean() > 0.7)
+    shape = ViewShape(columns=columns, unit_interval=unit, binary=bool(binary))
+    return shape, Scaling.identity(columns)
+
+
+def suited_recipe(
+    name: str, kind: type[MethodSettings], given: Mapping[str, Any], rows: int, shapes: Shapes
+) -> Recipe:
+    """`rows` counts the training rows. Whatever is in `given` stays as it is."""
+    if unknown := given.keys() - {*kind.model_fields, *_schedule_fields(kind)}:
+        known = ", ".join([*kind.model_fields, *_schedule_fields(kind)]).replace("method, ", "")
+        raise ValueError(f"{name} has no setting {min(unknown)!r}. It has: {known}.")
+    model = _only(kind, _suited_model(kind, rows, shapes) | dict(given))
+    schedule = None
+    if kind.by_gradient:
+        schedule = _only(Schedule, _suited_schedule(model, given, rows) | dict(given))
+    return Recipe(name=name, title=model.label, model=model, schedule=schedule)
+
+
+def held_out_rows(rows: int) -> int:
+    """How many of a data set's rows to set aside for one purpose."""
+    return min(max(rows // 7, min(rows // 5, 20)), 20_000)
+
+
+def _suited_model(kind: type[MethodSettings], rows: int, shapes: Shapes) -> dict[str, Any]:
+    x, y = (shape.columns for shape in shapes)
+    method = kind.model_fields["method"].default
+    if method == "vcca":
+        width = 64 if rows < 300 else 128 if rows < 3000 else 256
+        return {
+            "n_components": min(20, max(4, rows // 4)),
+            "n_private": min(8, max(1, min(x, y) // 2)),
+            "hidden": (width, width),
+            "dropout": 0.1,
+        }
+    if method in ("cca", "pca", "nmf"):
+        size = min(10, x, rows - 1, y if method == "cca" else x)
+        return {"n_components": size, "hidden": (min(4 * size, rows),)}
+    if method == "kcca":  # with few rows, a light ridge would let the kernel match any two views
+        return {"n_landmarks": min(rows, 1000), "ridge": 300 / rows}
+    return {}
+
+
+def _suited_schedule(model: MethodSettings, given: Mapping[str, Any], rows: int) -> dict[str, Any]:
+    """A budget of steps that grows slowly with the rows. Tuning rows may end it sooner."""
+    large = hasattr(model, "ridge") or rows > 20_000  # correlations need a large batch
+    batch_size = given.get("batch_size", 512 if large else 128)
+    widest = max(getattr(model, "hidden", ()), default=1)
+    suited = {"batch_size": batch_size, "learning_rate": min(4e-3, 0.512 / widest)}
+    if "epochs" in given:
+        return suited
+    per_epoch = max(rows // max(batch_size, 1), 1)
+    epochs = math.ceil(min(max(35 * math.sqrt(rows), 400), 8000) / per_epoch)
+    return suited | {
+        "epochs": epochs,
+        "evaluations_per_epoch": max(EVALUATIONS // epochs, 1),
+        "epochs_per_evaluation": max(epochs // EVALUATIONS, 1),
+        "evaluation_rows": 4000,
+        "patience": PATIENCE,
+    }
+
+
+def _schedule_fields(kind: type[MethodSettings]) -> list[str]:
+    return list(Schedule.model_fields) if kind.by_gradient else []
+
+
+def _only(kind: type[S], values: Mapping[str, Any]) -> S:
+    return checked(kind, {key: value for key, value in values.items() if key in kind.model_fields})
