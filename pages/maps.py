@@ -11,7 +11,7 @@ from pages.widgets.frame import frame
 from pages.widgets.linked_maps import COLOURINGS, colouring, linked_maps
 from pages.widgets.remap import PERPLEXITIES, maps_at
 from pages.widgets.words import PRIVATE, SHARED
-from vcca_core.analysis.export import numbers_csv
+from vcca_core.analysis.export import to_csv
 from vcca_core.analysis.maps import PERPLEXITY, nearest
 
 run = frame("Latent maps")
@@ -65,7 +65,7 @@ with row():
     for name, columns in downloads.items():
         st.download_button(
             f"Download {name} (CSV)",
-            partial(numbers_csv, columns),
+            partial(to_csv, columns),
             f"{name.replace(' ', '-')}.csv",
             "text/csv",
             on_click="ignore",

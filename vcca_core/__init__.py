@@ -7,8 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from vcca_core.analysis.tasks import mean_average_precision as mean_average_precision
     from vcca_core.data.digit import read_digit as read_digit
+    from vcca_core.data.frames import context_windows as context_windows
+    from vcca_core.data.frames import normalise_within as normalise_within
     from vcca_core.data.noisy_mnist import noisy_mnist as noisy_mnist
+    from vcca_core.data.splits import folds as folds
     from vcca_core.estimators.cca import CCA as CCA
     from vcca_core.estimators.cca import KernelCCA as KernelCCA
     from vcca_core.estimators.cca import ProbabilisticCCA as ProbabilisticCCA
@@ -17,6 +21,7 @@ if TYPE_CHECKING:
     from vcca_core.estimators.deep import MVAE as MVAE
     from vcca_core.estimators.deep import Contrastive as Contrastive
     from vcca_core.estimators.deep import CorrNet as CorrNet
+    from vcca_core.estimators.loading import estimator as estimator
     from vcca_core.estimators.loading import load as load
     from vcca_core.estimators.multi_view_lstm import MultiViewLSTM as MultiViewLSTM
     from vcca_core.estimators.one_view import NMF as NMF
@@ -30,11 +35,14 @@ if TYPE_CHECKING:
     from vcca_core.estimators.vcca_cross import VCCACross as VCCACross
 
 _NAMES = {
+    "analysis.tasks": "mean_average_precision",
     "data.digit": "read_digit",
+    "data.frames": "context_windows normalise_within",
     "data.noisy_mnist": "noisy_mnist",
+    "data.splits": "folds",
     "estimators.cca": "CCA KernelCCA ProbabilisticCCA",
     "estimators.deep": "DCCA DCCAE MVAE Contrastive CorrNet",
-    "estimators.loading": "load",
+    "estimators.loading": "estimator load",
     "estimators.multi_view_lstm": "MultiViewLSTM",
     "estimators.one_view": "NMF PCA ConvexNMF DeepSemiNMF KMeans Raw SemiNMF",
     "estimators.vcca": "VCCA",

@@ -1,6 +1,8 @@
 """The paper's yardstick: a linear one-versus-all SVM on the learnt features."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +21,9 @@ class LinearSVM:
 
     @classmethod
     def fit(cls, features: Array, labels: Array, c: float = 1.0) -> "LinearSVM":
-        from sklearn.svm import LinearSVC
-
-        svm = LinearSVC(C=c, dual=False, tol=1e-3).fit(features, labels)
+        if (labels == labels[0]).all():
+            return cls(np.zeros((1, features.shape[1])), np.zeros(1), labels[[0, 0]])
+        svm = _svm(c).fit(features, labels)
         return cls(svm.coef_, svm.intercept_, svm.classes_)
 
     @classmethod
@@ -42,6 +44,24 @@ class LinearSVM:
 
     def accuracy(self, features: Array, labels: Array) -> float:
         return float(np.mean(self.predict(features) == labels))
+
+
+def one_versus_one(
+    features: Array, labels: Array, tuning_features: Array, tuning_labels: Array
+) -> Callable[[Array], Array]:
+    """A vote among SVMs for each two classes. It can draw borders that one-versus-all cannot."""
+    from sklearn.multiclass import OneVsOneClassifier
+
+    voters = (OneVsOneClassifier(_svm(c)).fit(features, labels) for c in C_GRID)
+    best = max(voters, key=lambda voter: voter.score(tuning_features, tuning_labels))
+    predict: Callable[[Array], Array] = best.predict
+    return predict
+
+
+def _svm(c: float) -> Any:
+    from sklearn.svm import LinearSVC
+
+    return LinearSVC(C=c, dual=False, tol=1e-3)
 
 
 def balanced_rows(labels: Array, count: int) -> Array:

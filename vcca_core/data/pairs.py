@@ -56,3 +56,10 @@ def in_unit_interval(values: Matrix) -> bool:
 def is_binary(values: Matrix) -> bool:
     stored = values.data if is_sparse(values) else values
     return in_unit_interval(values) and bool(((stored == 0) | (stored == 1)).all())
+
+
+def codes(names: Array) -> Array:
+    """0, 1, 2 and so on for the distinct names, in their sorted order."""
+    sortable = names.astype(np.dtypes.StringDType()) if names.dtype == object else names
+    numbers: Array = np.unique(sortable, return_inverse=True)[1]
+    return numbers

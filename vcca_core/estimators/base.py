@@ -12,8 +12,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from vcca_core.data.pairs import VIEWS, Array, Matrix, Pairs, View
+from vcca_core.analysis.tasks import cosines
+from vcca_core.data.pairs import VIEWS, Array, Matrix, Pairs, View, dense
 from vcca_core.data.scaling import Scaling
+from vcca_core.data.splits import held_out_count
 from vcca_core.estimators.inputs import as_matrix, column_names, require_same_rows, scaled
 from vcca_core.models import inference
 from vcca_core.models.base import TwoViewModel
@@ -22,7 +24,7 @@ from vcca_core.models.settings.base import MethodSettings
 from vcca_core.runs.config import RunConfig
 from vcca_core.runs.folder import Run
 from vcca_core.runs.writing import write_fitted
-from vcca_core.training.defaults import as_given, held_out_rows, suited_recipe
+from vcca_core.training.defaults import as_given, suited_recipe
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import Row, new_model, train
 from vcca_core.training.monitor import Monitor
@@ -126,6 +128,17 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         self._require_decoder("y")
         return self.scalings_["y"].undo(inference.expected_other(self.model_, "x", x))
 
+    def similarity(self, X: ArrayLike, Y: ArrayLike) -> Array:
+        """How well each row of X goes with each row of Y, (len(X), len(Y)), to retrieve either.
+
+        It is the cosine of the two z or, with no encoder from Y, of the expected and the real Y.
+        """
+        x, y = self._given(X, None)["x"], self._given(None, Y)["y"]
+        self._require_encoder("x")
+        if "y" in self.model_.shared_views:
+            return cosines(self.transform(X), self.transform(Y=Y))
+        return cosines(inference.expected_other(self.model_, "x", x), dense(y))
+
     def score(self, X: ArrayLike, Y: ArrayLike) -> float:
         """Minus the loss of a pair, on average. For the paper's models: the bound, in nats."""
         check_is_fitted(self)
@@ -176,7 +189,9 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
 
     def _require_encoder(self, view: View) -> None:
         if view not in self.model_.shared_views:
-            hint = " VCCA has one for each view when mu is between 0 and 1." * (self.method == "vcca")
+            hint = " VCCA has one for each view when mu is between 0 and 1." * (
+                self.method == "vcca"
+            )
             raise ValueError(f"{self._label} has no encoder from {view.upper()} to z.{hint}")
 
     def _require_decoder(self, view: View) -> None:
@@ -213,7 +228,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
 def _set_aside(pairs: Pairs, seed: int) -> tuple[Pairs, Pairs]:
     if len(pairs) < 10:
         raise ValueError(f"{len(pairs)} rows are too few to tell when to stop. Set epochs.")
-    order, count = np.random.default_rng(seed).permutation(len(pairs)), held_out_rows(len(pairs))
+    order, count = np.random.default_rng(seed).permutation(len(pairs)), held_out_count(len(pairs))
     return pairs[np.sort(order[count:])], pairs[order[:count]]
 
 

@@ -56,12 +56,7 @@ def scaled(view: View, values: Any, config: RunConfig, scalings: Mapping[View, S
     index = VIEWS.index(view)
     shape = config.views[index]
     matrix = as_matrix(values, view.upper(), columns=shape.columns, names=config.columns[index])
-    # A held-out row may stray a little past the training range; bytes for pixels are a mistake.
-    if shape.unit_interval and (matrix.max() > 10 or matrix.min() < -10):
-        raise ValueError(
-            f"{view.upper()} has values from {matrix.min():g} to {matrix.max():g}, but the model "
-            "learnt from values in [0, 1]. Divide 8-bit pixels by 255."
-        )
+    shape.require_like(matrix, view.upper())
     return scalings[view].apply(matrix)
 
 

@@ -1,12 +1,14 @@
-"""From a run folder to a fitted estimator."""
+"""Estimators by name: a new one for a method, or a fitted one from a run folder."""
 
 from os import PathLike
+from typing import Any
 
 from vcca_core.estimators import cca, deep, one_view
 from vcca_core.estimators.base import TwoViewEstimator
 from vcca_core.estimators.vcca import VCCA
 from vcca_core.estimators.vcca_cross import VCCACross
 from vcca_core.runs.catalog import DEFAULT_RUN, find_run
+from vcca_core.training.methods import find_method
 
 ESTIMATORS: dict[str, type[TwoViewEstimator]] = {
     kind.method: kind
@@ -17,6 +19,13 @@ ESTIMATORS: dict[str, type[TwoViewEstimator]] = {
         *(one_view.SemiNMF, one_view.ConvexNMF, one_view.DeepSemiNMF),
     )
 }
+
+
+def estimator(method: str, **parameters: Any) -> TwoViewEstimator:
+    """An unfitted estimator for a name that `vcca fit --method` takes, such as "xrmb"."""
+    found = find_method(method)
+    given = {"method": found.kind.model_fields["method"].default} | found.given
+    return ESTIMATORS[given.pop("method")](**(given | parameters))
 
 
 def load(run: str | PathLike[str] = DEFAULT_RUN) -> TwoViewEstimator:

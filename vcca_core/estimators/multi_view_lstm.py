@@ -59,7 +59,9 @@ class MultiViewLSTM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         if self.topology not in TOPOLOGIES:
-            raise ValueError(f"topology is {self.topology!r}. Choose from: {', '.join(TOPOLOGIES)}.")
+            raise ValueError(
+                f"topology is {self.topology!r}. Choose from: {', '.join(TOPOLOGIES)}."
+            )
         sequences = self._sequences(X)
         check_consistent_length(sequences, y)
         classes, codes = np.unique(column_or_1d(y), return_inverse=True)

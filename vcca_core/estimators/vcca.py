@@ -25,6 +25,9 @@ class VCCA(TwoViewEstimator):
             units, if the view is standardised), or None to learn one for each column and sample.
         min_std: Floor of a learnt standard deviation.
         view_weights: Weight of each view's log-likelihood.
+        cross_prediction: Weight of a term that is not the paper's: z alone must predict the other
+            view, and is not trained by its own. It keeps z from collapsing or hoarding on tables.
+            None is 20, unless `hidden` is given: then it is 0, and the loss is the paper's.
         orthogonality: Weight of equation 15, for both views, as a penalty.
         n_samples: L, the samples drawn of each latent variable.
         epochs: Passes over the data. With None, training stops when the loss on held-out rows

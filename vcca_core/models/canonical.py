@@ -66,7 +66,9 @@ class _Covariances:
         rows, split = x.shape[0], x.shape[1]
         means = [np.asarray(view.mean(0, dtype=np.float64)) for view in (x, y)]
         if rows < max(x.shape[1], y.shape[1]):
-            centred = [(dense(v) - m) / np.sqrt(rows - 1) for v, m in zip((x, y), means, strict=True)]
+            centred = [
+                (dense(v) - m) / np.sqrt(rows - 1) for v, m in zip((x, y), means, strict=True)
+            ]
             self.x, self.y = map(_axes_of_rows, means, centred)
             self.cross = (centred[0] @ self.x.directions).T @ (centred[1] @ self.y.directions)
             return
@@ -116,7 +118,7 @@ def careful_canonical(x: Matrix, y: Matrix, size: int, ridge: float | None, seed
         return covariances.solve(size, ridge or 0.0)
     if ridge == 0 or rows < 2 * FOLDS:
         raise ValueError(
-            f"With {rows} rows and {x.shape[1]} + {y.shape[1]} columns, CCA would find correlations "
+            f"With {rows} rows and {x.shape[1]} + {y.shape[1]} columns, CCA finds correlations "
             f"near 1 in any data. It needs a ridge (ridge=None chooses one) and {2 * FOLDS} rows."
         )
     ridges = [ridge] if ridge else list(RIDGES)

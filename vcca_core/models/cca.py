@@ -36,7 +36,9 @@ class Variates(TwoViewModel):
         for view, side in zip(VIEWS, (found.x, found.y), strict=True):
             self.store(**{f"{name}_{view}": array for name, array in vars(side).items()})
         self.store(
-            correlations=found.correlations, ridge=found.ridge, cross_validated=found.cross_validated
+            correlations=found.correlations,
+            ridge=found.ridge,
+            cross_validated=found.cross_validated,
         )
 
     def shared(self, view: View, values: Tensor) -> Posterior:

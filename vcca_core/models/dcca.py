@@ -66,7 +66,9 @@ class DCCAModel(TwoViewModel):
 
     def start_from(self, x: Tensor, y: Tensor) -> None:
         start_all(x, y, self.encoders, self.decoders)
-        self.variates.store(weights_x=torch.eye(self.sizes["z"]), weights_y=torch.eye(self.sizes["z"]))
+        self.variates.store(
+            weights_x=torch.eye(self.sizes["z"]), weights_y=torch.eye(self.sizes["z"])
+        )
 
     def forward(self, x: Tensor, y: Tensor, progress: Tensor | float = 1.0) -> Pass:
         if self.has_phases and progress < self.settings.pretraining:

@@ -36,7 +36,9 @@ class KernelCCAModel(TwoViewModel):
             # At bandwidth 1, two typical rows have a kernel of 1 / e.
             gamma = 1 / (2 * float(values.var(0).sum() or 1) * self.settings.bandwidth**2)
             found = Nystroem(gamma=gamma, n_components=min(count, len(values)), random_state=seed)
-            found.fit(values[np.random.default_rng(seed).permutation(len(values))[:count]].astype(float))
+            found.fit(
+                values[np.random.default_rng(seed).permutation(len(values))[:count]].astype(float)
+            )
             missing = count - len(found.components_)
             landmarks = np.pad(found.components_, ((0, missing), (0, 0)))
             # Directions that single precision cannot resolve would be amplified noise.

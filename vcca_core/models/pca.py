@@ -35,7 +35,7 @@ class PCAModel(TwoViewModel):
     def solve(self, pairs: Pairs, seed: int) -> None:
         from sklearn.decomposition import PCA
 
-        # Centred first, or scikit-learn's single-precision covariance loses a large offset's digits.
+        # Centred first, or scikit-learn's float32 covariance loses a large offset's digits.
         mean = 0 if is_sparse(pairs.x) else pairs.x.mean(0, dtype=np.float64).astype(np.float32)
         solver = "covariance_eigh" if self.sizes["z"] == pairs.x.shape[1] else "auto"
         pca = PCA(self.sizes["z"], svd_solver=solver, random_state=seed).fit(pairs.x - mean)

@@ -68,11 +68,11 @@ class VCCAModel(TwoViewModel):
                 h = q_h.sample(settings.n_samples)
                 means[f"h_{view}"], terms[f"kl_h_{view}"] = q_h.mean, q_h.kl()
                 loss = loss + kl_weight * terms[f"kl_h_{view}"]
+            # With cross-prediction z is not paid for its own view, which leaves that work to h.
+            apart = settings.cross_prediction and settings.n_private
+            seen = {s: drawn.detach() if apart and s == view else drawn for s, drawn in z.items()}
             terms[f"log_p_{view}"] = self._mix(  # equation 5: the mean over L samples
-                {
-                    source: self.decode(view, z[source], h).log_prob(data[view]).mean()
-                    for source in z
-                }
+                {s: self.decode(view, seen[s], h).log_prob(data[view]).mean() for s in seen}
             )
             loss = loss - weight * terms[f"log_p_{view}"]
 
@@ -123,8 +123,7 @@ class Decoder(nn.Module):
 
     def __init__(self, settings: VCCASettings, index: int, shape: ViewShape) -> None:
         super().__init__()
-        kind, self.std = settings.likelihoods[index], settings.stds[index]
-        self.bernoulli = kind == "bernoulli" or (kind == "auto" and shape.binary and not self.std)
+        self.std, self.bernoulli = settings.stds[index], settings.is_bernoulli(index, shape)
         if self.bernoulli and not shape.unit_interval:
             raise ValueError(
                 f"View {index + 1} has values outside [0, 1], so it cannot be Bernoulli. "

@@ -31,8 +31,8 @@ def remove_drafts(folder: Path) -> None:
         draft.unlink()
 
 
-def write_json(path: Path, value: Any) -> None:
-    write_bytes(path, (json.dumps(value, indent=2) + "\n").encode())
+def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
+    write_bytes(path, (json.dumps(value, indent=indent) + "\n").encode())
 
 
 def write_json_lines(path: Path, rows: Iterable[Any]) -> None:

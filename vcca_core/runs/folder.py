@@ -28,6 +28,10 @@ WEIGHTS = "weights.safetensors"
 SCALING = "scaling.safetensors"
 PREVIEW = "preview.safetensors"
 STATE = "state.safetensors"
+DATA = "data.safetensors"
+ROWS = "rows.json"
+LATENTS = "latents.safetensors"
+SEARCH = "search.json"
 
 
 class RunError(ValueError):
@@ -46,7 +50,7 @@ class Run:
     def config(self) -> RunConfig:
         if not (self.path / CONFIG).is_file():
             raise RunError(f"{self.path} is not a run: it has no {CONFIG}.")
-        with self._reading(CONFIG) as path:
+        with self.reading(CONFIG) as path:
             values = json.loads(path.read_bytes())
             if values["format"] > FORMAT:
                 raise RunError(
@@ -67,27 +71,35 @@ class Run:
     def history(self) -> list[dict[str, float]]:
         if not (self.path / HISTORY).is_file():
             return []
-        with self._reading(HISTORY) as path:
+        with self.reading(HISTORY) as path:
             rows = (json.loads(line) for line in path.read_bytes().splitlines())
             return [{name: float(value) for name, value in row.items()} for row in rows]
 
     def scores(self) -> dict[str, float]:
-        with self._reading(SCORES) as path:
+        with self.reading(SCORES) as path:
             return {name: float(value) for name, value in json.loads(path.read_bytes()).items()}
 
+    def search(self) -> list[dict[str, Any]]:
+        """The settings that a grid search has tried, each with its score on the tuning split."""
+        if not (self.path / SEARCH).is_file():
+            return []
+        with self.reading(SEARCH) as path:
+            trials = json.loads(path.read_bytes())
+            return [{"settings": dict(t["settings"]), "score": float(t["score"])} for t in trials]
+
     def arrays(self, name: str) -> dict[str, Array]:
-        with self._reading(name) as path:
+        with self.reading(name) as path:
             return safetensors.numpy.load(path.read_bytes())
 
     def results(self) -> dict[str, bytes]:
         """The files that scoring the run made, for a copy of it to keep."""
-        paths = (self.path / name for name in (PREVIEW, RESULTS, SCORES))
+        paths = (self.path / name for name in (PREVIEW, RESULTS, ROWS, LATENTS, SEARCH, SCORES))
         return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
     def scalings(self) -> dict[View, Scaling]:
         if self.config.dataset == "noisy-mnist":
             return dict.fromkeys(VIEWS, Scaling.identity(self.config.views[0].columns))
-        with self._reading(SCALING):
+        with self.reading(SCALING):
             stored = self.arrays(SCALING)
             return {v: Scaling(stored[f"centre_{v}"], stored[f"spread_{v}"]) for v in VIEWS}
 
@@ -100,7 +112,7 @@ class Run:
 
     def svm(self) -> LinearSVM:
         """The SVM on z that gave the run's test error."""
-        with self._reading(RESULTS):
+        with self.reading(RESULTS):
             results = self.arrays(RESULTS)
             return LinearSVM(*(results[f"svm_{p}"] for p in ("weights", "offsets", "classes")))
 
@@ -131,7 +143,8 @@ class Run:
         return model.eval()
 
     @contextmanager
-    def _reading(self, name: str) -> Iterator[Path]:
+    def reading(self, name: str) -> Iterator[Path]:
+        """Whatever goes wrong inside becomes a `RunError` that names the file."""
         faults: tuple[Any, ...] = (ValueError, TypeError, LookupError, AttributeError)
         try:
             yield self.path / name

@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import psutil
 
@@ -16,6 +17,9 @@ from vcca_core.runs.catalog import new_run_path, user_runs
 from vcca_core.runs.folder import CONFIG, Run, RunError
 from vcca_core.runs.status import status
 from vcca_core.training.recipes import find_recipe
+
+if TYPE_CHECKING:
+    from vcca_core.runs.own.plan import Plan
 
 _starting = threading.Lock()
 
@@ -27,6 +31,13 @@ def start(recipe: str, changes: Mapping[str, object], seed: int = 0) -> Run:
     with _starting:
         _require_idle()
         return _launch(new_run_path(recipe), [recipe, f"--seed={seed}", *options])
+
+
+def start_planned(plan: "Plan") -> Run:
+    with _starting:
+        _require_idle()
+        run = plan.write(new_run_path(plan.config.recipe.name))
+        return _launch(run.path, [run.config.recipe.name, "--resume"])
 
 
 def resume(run: Run) -> Run:

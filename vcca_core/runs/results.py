@@ -7,11 +7,12 @@ import numpy as np
 
 from vcca_core.analysis.maps import tsne_map
 from vcca_core.analysis.probes import linear_r2
-from vcca_core.analysis.svm import LinearSVM
+from vcca_core.analysis.svm import LinearSVM, one_versus_one
 from vcca_core.data.noisy_mnist import DigitPairs, noisy_mnist
 from vcca_core.data.pairs import Array
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import private_means, shared_means
+from vcca_core.models.pca import RawModel
 from vcca_core.runs import files
 from vcca_core.runs.folder import RESULTS, SCORES, Run
 from vcca_core.training.hardware import Hardware
@@ -42,6 +43,9 @@ def evaluate(
         "tuning_error": 1 - svm.accuracy(z_tuning, tuning.labels),
         "rotation_from_z": linear_r2(z, training.angles, z_test, test.angles),
     }
+    if isinstance(model, RawModel):  # where the scheme matters most: classes are far from convex
+        predict = one_versus_one(z, training.labels, z_tuning, tuning.labels)
+        scores["one_versus_one_error"] = float(np.mean(predict(z_test) != test.labels))
     if model.sizes["h_x"]:
         report("Scoring", 0.5)
         h, h_tuning, latents["h_x"] = (private_means(model, "x", split.x) for split in splits)

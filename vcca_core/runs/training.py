@@ -1,6 +1,5 @@
-"""Training a recipe on noisy MNIST, into a run folder."""
+"""Training a recipe on noisy MNIST into a run folder, or going on with any run."""
 
-from functools import partial
 from pathlib import Path
 
 import torch.distributed as dist
@@ -8,17 +7,18 @@ import torch.distributed as dist
 from vcca_core.data.noisy_mnist import SIDE, noisy_mnist
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.settings import ViewShape, checked
-from vcca_core.runs import files, writing
+from vcca_core.runs import writing
 from vcca_core.runs.config import RunConfig
-from vcca_core.runs.folder import HISTORY, STATE, Run, RunError
+from vcca_core.runs.folder import STATE, Run, RunError
+from vcca_core.runs.own.fitting import fit_and_score
 from vcca_core.runs.preview import write_preview
 from vcca_core.runs.results import write_results
 from vcca_core.runs.status import holding
 from vcca_core.training.hardware import Hardware
-from vcca_core.training.loop import Row, new_model, train
+from vcca_core.training.loop import Row, new_model, require_buildable, train
 from vcca_core.training.monitor import Monitor
 from vcca_core.training.progress import Report, silent
-from vcca_core.training.recipes import Recipe
+from vcca_core.training.recipe import Recipe
 
 DIGIT_VIEW = ViewShape(columns=SIDE * SIDE, unit_interval=True)
 
@@ -48,6 +48,10 @@ def train_run(
         raise RunError(f"The run {run.name} was started with other settings than these.")
     if resume and run.finished:
         return run
+    if resume and run.config.tables and dist.is_initialized():
+        raise RunError("A run on your own tables trains in a single process.")
+    if not resume:
+        require_buildable(recipe.model, config.views)
     if dist.is_initialized() and dist.get_rank() > 0:  # only the first process writes
         training = noisy_mnist("train")
         model = new_model(recipe.model, config.views, training, seed)
@@ -66,33 +70,21 @@ def train_run(
         if not resume:
             writing.make_folder(path)  # again: another process may have been faster
             writing.write_config(path, config)
-        _train_and_score(run, hardware, tell)
+        (fit_and_score if run.config.tables else _train_and_score)(run, hardware, tell)
+        (path / STATE).unlink(missing_ok=True)
     return run
 
 
 def _train_and_score(run: Run, hardware: Hardware, report: Report) -> None:
-    config, schedule = run.config, run.config.recipe.schedule
     report("Making the pairs", 0)
     training, tuning = noisy_mnist("train"), noisy_mnist("tune")
-    model = new_model(config.recipe.model, config.views, training, config.seed)
-    monitor = Monitor(training, tuning, schedule.evaluation_rows if schedule else 0)
+    monitor = Monitor(training, tuning, run.config.recipe.evaluation_rows)
 
     def evaluate(model: TwoViewModel) -> Row:
         write_preview(run.path, model, tuning)
         return monitor(model)
 
-    history = train(
-        model,
-        training,
-        schedule,
-        hardware,
-        config.seed,
-        evaluate=evaluate,
-        on_step=partial(report, "Training"),
-        on_checkpoint=partial(writing.write_checkpoint, run.path),
-        resume=writing.read_checkpoint(run),
-    )
-    files.write_json_lines(run.path / HISTORY, history)
-    writing.write_weights(run.path, model)
+    model = writing.train_into(run, training, hardware, evaluate, report)
+    if not run.config.recipe.schedule:
+        write_preview(run.path, model, tuning)
     write_results(run, model, training, tuning, report)
-    (run.path / STATE).unlink(missing_ok=True)

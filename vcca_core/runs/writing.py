@@ -1,17 +1,22 @@
 """Putting a run into its folder."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from vcca_core.data.pairs import Array, View
+from vcca_core.data.pairs import Array, Pairs, View
 from vcca_core.data.scaling import Scaling
+from vcca_core.models.base import TwoViewModel
 from vcca_core.runs import files
 from vcca_core.runs.config import RunConfig
 from vcca_core.runs.folder import CONFIG, HISTORY, SCALING, SCORES, STATE, WEIGHTS, Run, RunError
-from vcca_core.training.loop import Checkpoint, Row
+from vcca_core.training.hardware import Hardware
+from vcca_core.training.loop import Checkpoint, Row, new_model, train
+from vcca_core.training.progress import Report
 
 
 def make_folder(path: Path) -> None:
@@ -22,6 +27,17 @@ def make_folder(path: Path) -> None:
     if path.exists() and (path.is_file() or any(path.glob("[!.]*"))):
         raise RunError(f"{path} is not an empty folder. Choose another.")
     path.mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
+def all_or_nothing(path: Path) -> Iterator[None]:
+    """If filling a new folder fails, it is left empty, so that the command can be run again."""
+    try:
+        yield
+    except BaseException:
+        for file in path.glob("[!.]*"):
+            file.unlink()
+        raise
 
 
 def write_config(path: Path, config: RunConfig) -> None:
@@ -42,14 +58,46 @@ def write_fitted(
 ) -> None:
     """A finished run, all at once. Until its configuration is there, a folder is not a run."""
     make_folder(path)
-    write_weights(path, model)
-    files.write_json_lines(path / HISTORY, history)
-    if config.dataset == "own":
-        arrays = {f"{k}_{view}": a for view, s in scalings.items() for k, a in vars(s).items()}
-        files.write_arrays(path / SCALING, arrays)
-    for name, content in {SCORES: b"{}\n", **results}.items():
-        files.write_bytes(path / name, content)
-    write_config(path, config)
+    with all_or_nothing(path):
+        write_weights(path, model)
+        files.write_json_lines(path / HISTORY, history)
+        if config.dataset == "own":
+            write_scalings(path, scalings)
+        for name, content in {SCORES: b"{}\n", **results}.items():
+            files.write_bytes(path / name, content)
+        write_config(path, config)
+
+
+def write_scalings(path: Path, scalings: Mapping[View, Scaling]) -> None:
+    arrays = {f"{k}_{view}": a for view, s in scalings.items() for k, a in vars(s).items()}
+    files.write_arrays(path / SCALING, arrays)
+
+
+def train_into(
+    run: Run,
+    training: Pairs,
+    hardware: Hardware,
+    evaluate: Callable[[TwoViewModel], Row],
+    report: Report,
+) -> TwoViewModel:
+    """From the run's last checkpoint, if it has one, to its final history and weights."""
+    config = run.config
+    model = new_model(config.recipe.model, config.views, training, config.seed)
+    report("Training", 0)
+    history = train(
+        model,
+        training,
+        config.recipe.schedule,
+        hardware,
+        config.seed,
+        evaluate=evaluate,
+        on_step=partial(report, "Training"),
+        on_checkpoint=partial(write_checkpoint, run.path),
+        resume=read_checkpoint(run),
+    )
+    files.write_json_lines(run.path / HISTORY, history)
+    write_weights(run.path, model)
+    return model
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:

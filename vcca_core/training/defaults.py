@@ -4,21 +4,27 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from vcca_core.data.pairs import Matrix, in_unit_interval, is_binary, thinned
+from vcca_core.data.pairs import Array, Matrix, in_unit_interval, is_binary, thinned
 from vcca_core.data.scaling import Scaling, like_pixels_or_tags
 from vcca_core.models.settings import Shapes, ViewShape, checked
 from vcca_core.models.settings.base import MethodSettings, S
-from vcca_core.training.recipes import Recipe
+from vcca_core.training.recipe import Recipe
 from vcca_core.training.schedule import Schedule
 
-EVALUATIONS, PATIENCE = 40, 8
+EVALUATIONS, PATIENCE = 25, 6
+CROSS_PREDICTION = 20.0
 
 
-def as_given(values: Matrix, settings: MethodSettings, index: int) -> tuple[ViewShape, Scaling]:
-    """How a view reaches a model: pixels and tags as they are, anything else standardised."""
+def as_given(
+    values: Matrix, settings: MethodSettings, index: int, training: Array | None = None
+) -> tuple[ViewShape, Scaling]:
+    """How a view reaches a model: pixels and tags as they are, anything else standardised, by the
+    mean and variance of the `training` rows."""
     columns = values.shape[1]
     if not (settings.keeps_units(index) or like_pixels_or_tags(values)):
-        return ViewShape(columns=columns), Scaling.standard(values)
+        return ViewShape(columns=columns), Scaling.standard(
+            values if training is None else values[training]
+        )
     unit, sample = in_unit_interval(values), thinned(values, 2000)
     binary = unit and (is_binary(sample) or ((sample == 0) | (sample > 0.9)).mean() > 0.7)
     shape = ViewShape(columns=columns, unit_interval=unit, binary=bool(binary))
@@ -32,28 +38,26 @@ def suited_recipe(
     if unknown := given.keys() - {*kind.model_fields, *_schedule_fields(kind)}:
         known = ", ".join([*kind.model_fields, *_schedule_fields(kind)]).replace("method, ", "")
         raise ValueError(f"{name} has no setting {min(unknown)!r}. It has: {known}.")
-    model = _only(kind, _suited_model(kind, rows, shapes) | dict(given))
+    model = _only(kind, _suited_model(kind, given, rows, shapes) | dict(given))
     schedule = None
     if kind.by_gradient:
         schedule = _only(Schedule, _suited_schedule(model, given, rows) | dict(given))
     return Recipe(name=name, title=model.label, model=model, schedule=schedule)
 
 
-def held_out_rows(rows: int) -> int:
-    """How many of a data set's rows to set aside for one purpose."""
-    return min(max(rows // 7, min(rows // 5, 20)), 20_000)
-
-
-def _suited_model(kind: type[MethodSettings], rows: int, shapes: Shapes) -> dict[str, Any]:
+def _suited_model(
+    kind: type[MethodSettings], given: Mapping[str, Any], rows: int, shapes: Shapes
+) -> dict[str, Any]:
     x, y = (shape.columns for shape in shapes)
     method = kind.model_fields["method"].default
     if method == "vcca":
-        width = 64 if rows < 300 else 128 if rows < 3000 else 256
         return {
-            "n_components": min(20, max(4, rows // 4)),
+            "n_components": min(32, max(4, rows // 4)),
             "n_private": min(8, max(1, min(x, y) // 2)),
-            "hidden": (width, width),
-            "dropout": 0.1,
+            "hidden": (64,) if rows < 300 else (256,) if rows < 20_000 else (256, 256),
+            "dropout": 0.2 if rows < 20_000 else 0.05,
+            # Whoever lays out the networks is after the paper's model, and gets its bound.
+            "cross_prediction": 0 if "hidden" in given else CROSS_PREDICTION,
         }
     if method in ("cca", "pca", "nmf"):
         size = min(10, x, rows - 1, y if method == "cca" else x)

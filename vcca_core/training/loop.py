@@ -22,6 +22,7 @@ from vcca_core.training.schedule import Schedule
 from vcca_core.training.step import CapturedStep, State, Step
 
 Row = dict[str, float]
+MAX_WEIGHTS = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,16 @@ class Checkpoint:
     state: State = field(default_factory=dict)
 
 
+def require_buildable(settings: ModelSettings, shapes: Shapes) -> None:
+    """Whatever a model objects to, and an absurd size, found without allocating anything."""
+    with torch.device("meta"):
+        size = sum(tensor.numel() for tensor in settings.build(shapes).state_dict().values())
+    if size > MAX_WEIGHTS:
+        raise ValueError(f"That model has {size:,} weights, and the limit is {MAX_WEIGHTS:,}.")
+
+
 def new_model(settings: ModelSettings, shapes: Shapes, pairs: Pairs, seed: int) -> TwoViewModel:
+    require_buildable(settings, shapes)
     if not settings.by_gradient:
         return settings.build(shapes)
     with torch.random.fork_rng([]):

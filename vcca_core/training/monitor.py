@@ -16,20 +16,24 @@ from vcca_core.training.loop import Row
 class Monitor:
     """The terms of the loss, equation 15 for both views and, given labels, SVM accuracy.
 
-    To stay cheap the SVM learns from half as many training rows as there are tuning rows, with
-    C = 1. It scores a little below the final one, which learns from all of them.
+    To stay cheap the SVM learns from only `labelled` training rows, by default half of `rows`,
+    with C = 1. It scores a little below the final one, which learns from all of them.
     """
 
-    def __init__(self, training: Pairs, tuning: Pairs, rows: int) -> None:
+    def __init__(
+        self, training: Pairs, tuning: Pairs, rows: int, labelled: int | None = None
+    ) -> None:
         self.tuning = tuning[:rows]
-        self.labelled = training[: rows // 2]
+        self.labelled = training[: rows // 2 if labelled is None else labelled]
 
     def __call__(self, model: TwoViewModel) -> Row:
         row: Row = defaultdict(float)
         parts: dict[str, list[Tensor]] = defaultdict(list)
         for start in range(0, len(self.tuning), CHUNK):
             chunk = self.tuning[start : start + CHUNK]
-            terms, means = model(*(torch.tensor(dense(v), device=model.device) for v in (chunk.x, chunk.y)))
+            terms, means = model(
+                *(torch.tensor(dense(v), device=model.device) for v in (chunk.x, chunk.y))
+            )
             for name, value in terms.items():
                 row[name] += value.item() * len(chunk) / len(self.tuning)
             for name, value in means.items():
@@ -40,9 +44,10 @@ class Monitor:
             if f"h_{view}" in means:
                 score = orthogonality_score(means["z"], means[f"h_{view}"])
                 row[f"orthogonality_{view}"] = score.item()
-        if self.labelled.labels is not None and self.tuning.labels is not None:
+        labels = self.labelled.labels
+        if labels is not None and len(labels) and self.tuning.labels is not None:
             source = model.shared_views[0]
             z = shared_means(model, source, getattr(self.labelled, source))
-            svm = LinearSVM.fit(z, self.labelled.labels)
+            svm = LinearSVM.fit(z, labels)
             row["svm_accuracy"] = svm.accuracy(means["z"].numpy(), self.tuning.labels)
         return dict(row)

@@ -1,38 +1,25 @@
 """Named ways to train on noisy MNIST. Each shipped run comes from the recipe of its name."""
 
-from typing import Annotated, Any, Self
+from typing import Any
 
-from pydantic import Field, model_validator
-
-from vcca_core.models.settings import ModelSettings, Settings, checked
+from vcca_core.models.settings import ModelSettings
+from vcca_core.models.settings.classic import (
+    CCASettings,
+    KernelCCASettings,
+    PartsSettings,
+    PCASettings,
+    RawSettings,
+)
+from vcca_core.models.settings.deep import (
+    ContrastiveSettings,
+    CorrNetSettings,
+    DCCAESettings,
+    DCCASettings,
+    MVAESettings,
+)
 from vcca_core.models.settings.vcca import CrossSettings, VCCASettings
+from vcca_core.training.recipe import Recipe
 from vcca_core.training.schedule import Schedule
-
-
-class Recipe(Settings):
-    name: str
-    title: str
-    model: ModelSettings
-    schedule: Schedule | None = None  # None for a method that needs no gradient
-    map_points: Annotated[int, Field(ge=100, le=10_000)] = 10_000  # test digits on each map
-
-    @model_validator(mode="after")
-    def _has_what_its_method_needs(self) -> Self:
-        if self.model.by_gradient != bool(self.schedule):
-            raise ValueError("only a method that is trained by gradient has a schedule")
-        return self
-
-    def changed(self, **changes: Any) -> "Recipe":
-        """This recipe with other values for some of its model's or schedule's settings."""
-        values = self.model_dump()
-        homes = {key: values[part] for part in ("model", "schedule") for key in values[part] or ()}
-        homes["map_points"] = values
-        del homes["method"]
-        for key, value in changes.items():
-            if key not in homes:
-                raise ValueError(f"{self.name} has no setting {key!r}. It has: {', '.join(homes)}.")
-            homes[key][key] = value
-        return checked(Recipe, values)
 
 
 def _paper(name: str, title: str, width: int = 512, epochs: int = 100, **model: Any) -> Recipe:
@@ -50,6 +37,17 @@ def _sweep(name: str, title: str, **model: Any) -> Recipe:
 def _cross(name: str, title: str, **model: Any) -> Recipe:
     schedule = Schedule(epochs=25, learning_rate=3e-3, weight_decay=0.05)
     return Recipe(name=name, title=title, model=CrossSettings(**model), schedule=schedule)
+
+
+def _solved(name: str, model: ModelSettings) -> Recipe:
+    return Recipe(name=name, title=model.label, model=model, map_points=2000)
+
+
+def _baseline(name: str, model: ModelSettings, epochs: int) -> Recipe:
+    schedule = Schedule(
+        epochs=epochs, batch_size=250, learning_rate=2e-3, evaluation_rows=2000
+    )
+    return Recipe(name=name, title=model.label, model=model, schedule=schedule, map_points=2000)
 
 
 _QUICK = Recipe(
@@ -75,6 +73,7 @@ _QUICK = Recipe(
 
 # At half the paper's width z needs more pull from view 2 to keep the error under 4%.
 _NARROW: dict[str, Any] = {"view_weights": (1, 3)}
+_DEEP: dict[str, Any] = {"hidden": (512, 512, 512), "dropout": 0.1}
 _MODELS = {"vcca": ("VCCA", 0), "vcca-private": ("VCCA-private", 30)}
 
 _ALL = [
@@ -100,6 +99,22 @@ _ALL = [
     ),
     _sweep(
         "vcca-private-orthogonal", "the penalty in place of dropout", dropout=0, orthogonality=1000
+    ),
+    _solved("raw", RawSettings()),
+    _solved("pca", PCASettings(n_components=50)),
+    _solved("cca", CCASettings(n_components=50, ridge=1)),
+    _solved("pcca", CCASettings(method="pcca", n_components=50, ridge=1)),
+    _solved("kcca", KernelCCASettings(n_components=20, n_landmarks=2000, bandwidth=0.7)),
+    _baseline("dcca", DCCASettings(**_DEEP), 30),
+    _baseline("dcca-pretrained", DCCASettings(pretraining=0.2, **_DEEP), 30),
+    _baseline("dccae", DCCAESettings(**_DEEP), 30),
+    _baseline("contrastive", ContrastiveSettings(margin=0.8, **_DEEP), 15),
+    _baseline("mvae", MVAESettings(n_components=30, **_DEEP), 12),
+    _baseline("mvae-var", MVAESettings(n_components=30, cross_entropy=True, **_DEEP), 12),
+    _baseline("corrnet", CorrNetSettings(n_components=30, correlation=20, hidden=(512, 256)), 10),
+    *(
+        _solved(method, PartsSettings(method=method, n_components=30, hidden=(100,)))
+        for method in ("k-means", "nmf", "semi-nmf", "convex-nmf", "deep-semi-nmf")
     ),
 ]
 RECIPES = {recipe.name: recipe for recipe in _ALL}

@@ -17,7 +17,9 @@ class Schedule(Settings):
     one_cycle: bool = True  # False keeps the rate constant, as the paper's authors do
     weight_decay: Weight = 0.0
     evaluations_per_epoch: Annotated[int, Field(ge=1, le=100)] = 1
-    epochs_per_evaluation: Annotated[int, Field(ge=1)] = 1  # for data so small that an epoch is a blink
+    epochs_per_evaluation: Annotated[int, Field(ge=1)] = (
+        1  # for data so small that an epoch is a blink
+    )
     # With it, training stops after this many evaluations with no better loss, and keeps the best.
     patience: Annotated[int, Field(ge=1)] | None = None
     evaluation_rows: Annotated[int, Field(ge=100)] = 10_000  # at most, of the tuning split

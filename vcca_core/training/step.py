@@ -28,7 +28,9 @@ class Step:
         self.x, self.y = resident(pairs.x, device), resident(pairs.y, device)
         self.network: nn.Module = model
         if dist.is_initialized():
-            self.network = DistributedDataParallel(model, gradient_as_bucket_view=True, find_unused_parameters=model.has_phases)
+            self.network = DistributedDataParallel(
+                model, gradient_as_bucket_view=True, find_unused_parameters=model.has_phases
+            )
         self.parameters = dict(model.named_parameters())
         self.moments = {
             "first": [torch.zeros_like(p) for p in self.parameters.values()],

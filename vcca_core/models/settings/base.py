@@ -1,7 +1,7 @@
 """What the settings of all methods have in common."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -30,6 +30,14 @@ class ViewShape(Settings):
     columns: Annotated[int, Field(ge=1)]
     unit_interval: bool = False  # every value lies in [0, 1], so the mean gets a sigmoid
     binary: bool = False  # and most are at an end of it, as tags and ink are
+
+    def require_like(self, values: Any, what: str) -> None:
+        """A new row may stray a little past the training range; bytes for pixels are a mistake."""
+        if self.unit_interval and (values.max() > 10 or values.min() < -10):
+            raise ValueError(
+                f"{what} has values from {values.min():g} to {values.max():g}, but the model "
+                "learnt from values in [0, 1]. Divide 8-bit pixels by 255."
+            )
 
 
 Shapes = tuple[ViewShape, ViewShape]
@@ -66,7 +74,7 @@ class MethodSettings(Settings):
         return model
 
 
-S = TypeVar("S", bound=Settings)
+S = TypeVar("S", bound=BaseModel)
 
 
 def checked(kind: type[S], values: object) -> S:
@@ -76,7 +84,11 @@ def checked(kind: type[S], values: object) -> S:
     except ValidationError as error:
         faults = (
             f"{'.'.join(map(str, fault['loc'])) or kind.__name__}: {fault['msg']}"
-            + ("" if fault["type"] == "missing" else f" (got {fault['input']!r:.60})")
+            + (
+                ""
+                if fault["type"] == "missing" or not fault["loc"]
+                else f" (got {fault['input']!r:.60})"
+            )
             for fault in error.errors()
         )
         raise ValueError("; ".join(faults)) from None

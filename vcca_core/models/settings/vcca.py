@@ -13,6 +13,7 @@ from vcca_core.models.settings.base import (
     MethodSettings,
     Positive,
     Share,
+    ViewShape,
     Weight,
     Width,
 )
@@ -50,6 +51,10 @@ class VCCASettings(MethodSettings):
 
     def keeps_units(self, index: int) -> bool:
         return self.likelihoods[index] == "bernoulli"
+
+    def is_bernoulli(self, index: int, shape: ViewShape) -> bool:
+        kind = self.likelihoods[index]
+        return kind == "bernoulli" or (kind == "auto" and shape.binary and not self.stds[index])
 
 
 class CrossSettings(MethodSettings):

@@ -1,0 +1,19 @@
+"""The `vcca` command. Each subcommand imports what it needs, so that help comes at once."""
+
+import typer
+
+from vcca_core.cli import digits, general, tables
+
+app = typer.Typer(
+    help="Deep Variational CCA: what two views share, and what each keeps to itself.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command("app")(general.serve)
+for command in (
+    *(digits.train, general.evaluate, digits.variants, tables.fit, tables.encode),
+    *(digits.recipes, general.runs),
+):
+    app.command()(command)

@@ -1,0 +1,52 @@
+"""The subcommands for any run."""
+
+from typing import Annotated
+
+import typer
+
+from vcca_core.cli.shared import RUN_HELP, plain_errors, print_results, print_scores
+
+
+def serve(
+    classroom: Annotated[
+        bool, typer.Option("--classroom", help="Let the local network in, as visitors.")
+    ] = False,
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8501,
+) -> None:
+    """Open the explorer in the browser."""
+    from vcca_core.serving import launch
+
+    with plain_errors():
+        launch(port, classroom)
+
+
+def evaluate(run: Annotated[str, typer.Argument(help=RUN_HELP)]) -> None:
+    """Score a run on its test split."""
+    from vcca_core.runs.catalog import find_run
+    from vcca_core.training.progress import progress_bar
+
+    with plain_errors():
+        found = find_run(run)
+        if found.finished and found.config.tables:
+            print_results(found)
+            return
+        if found.finished and not found.has_weights:
+            typer.echo(f"{found.name} keeps no weights. These are the scores stored with it.")
+            print_scores(found.scores())
+            return
+        from vcca_core.runs.results import evaluate_run
+
+        with progress_bar() as report:
+            scores = evaluate_run(found, report)
+        print_scores(scores)
+
+
+def runs() -> None:
+    """List the shipped runs and yours."""
+    from vcca_core.runs.catalog import shipped_runs, user_runs
+    from vcca_core.runs.status import status
+
+    for run in shipped_runs():
+        typer.echo(f"{run.name:28}shipped{'' if run.has_weights else ', results only'}")
+    for run in user_runs():
+        typer.echo(f"{run.name:28}{status(run).state:10}{run.path}")

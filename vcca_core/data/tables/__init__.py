@@ -1,0 +1,1 @@
+"""A user's own two tables: reading each, and pairing their rows."""

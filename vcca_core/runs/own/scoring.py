@@ -1,0 +1,143 @@
+"""Scoring a model on own tables, beside raw inputs, PCA and CCA on the same held-out rows."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from vcca_core.analysis import tasks
+from vcca_core.analysis.maps import tsne_map
+from vcca_core.analysis.tasks import Outcome, Thirds
+from vcca_core.data.pairs import VIEWS, Array, Matrix, Pairs, View, dense
+from vcca_core.models import inference
+from vcca_core.models.base import TwoViewModel
+from vcca_core.models.settings.classic import CCASettings, PCASettings
+from vcca_core.runs import files
+from vcca_core.runs.folder import LATENTS, RESULTS, SCORES, Run
+from vcca_core.runs.own.report import BASELINES, RETRIEVAL_ROWS, retrieval_top
+from vcca_core.runs.own.stored import Rows, thirds
+from vcca_core.training.progress import Report
+
+SCORED_ROWS = 10_000  # at most, of each split
+_SCORED_VALUES = 10_000_000  # which allows a very wide view fewer rows
+
+
+def tuning_score(model: TwoViewModel, pairs: Pairs, rows: Rows) -> float:
+    """What a search maximises: the labels' score or, without labels, how well z predicts view 2."""
+    train, tune, _ = _scored_rows(pairs, rows)
+    parts, view = [train, tune, tune], model.shared_views[0]
+    z = Thirds(*(inference.shared_means(model, view, getattr(pairs, view)[part]) for part in parts))
+    if rows.labels:
+        return tasks.label_task(z, thirds(rows.labels.values, parts), rows.labels.metric).tuning
+    return tasks.regression(z, thirds(pairs.y, parts)).tuning
+
+
+def write_results(
+    run: Run, model: TwoViewModel, pairs: Pairs, positions: Array, rows: Rows, report: Report
+) -> None:
+    report("Encoding", 0)
+    source, parts = model.shared_views[0], _scored_rows(pairs, rows)
+    latents = {"z": inference.shared_means(model, source, getattr(pairs, source))}
+    if model.sizes["h_x"]:
+        latents |= {f"h_{v}": inference.private_means(model, v, getattr(pairs, v)) for v in VIEWS}
+    files.write_arrays(run.path / LATENTS, latents | {"positions": positions})
+
+    report("Fitting PCA and CCA", 0)
+    x, y = thirds(pairs.x, parts), thirds(pairs.y, parts)
+    baselines = _baselines(run, pairs[parts[0]], model.sizes["z"])
+    features = {name: thirds(latents[name], parts) for name in ("z", "h_x") if name in latents}
+    features |= {"raw": x} | {n: _shared(found, "x", x) for n, found in baselines.items()}
+    multimodal = {}
+    if model.shared_views == VIEWS:
+        both = {"z_both": (features["z"], _shared(model, "y", y)), "raw_both": (x, y)}
+        multimodal = {n: Thirds(*map(np.hstack, zip(*two, strict=True))) for n, two in both.items()}
+
+    points = run.config.recipe.map_points
+    held_out = np.concatenate(rows.first(0, points // 3, points // 3))
+    sample = np.concatenate([*rows.first(points - len(held_out)), held_out])
+    jobs: dict[str, Callable[[], Any]] = {
+        f"map_{name}": partial(tsne_map, latents[name][sample])
+        for name in ("z", "h_x")
+        if name in latents
+    }
+    jobs |= {f"view_2_{n}": partial(tasks.regression, found, y) for n, found in features.items()}
+    if rows.labels:
+        labels = thirds(rows.labels.values, parts)
+        for name, found in (features | multimodal).items():
+            jobs[f"label_{name}"] = partial(tasks.label_task, found, labels, rows.labels.metric)
+    done = _all_at_once(jobs, partial(report, "Scoring and mapping"))
+
+    scores = {name: found.test for name, found in done.items() if isinstance(found, Outcome)}
+    truth, centre = y.test[:RETRIEVAL_ROWS], y.train.mean(0)
+    predicted = {name: done[f"view_2_{name}"].predicted[:RETRIEVAL_ROWS] for name in features}
+    for name, guess in predicted.items():
+        matches = tasks.cosines(guess - centre, truth - centre)
+        scores[f"retrieval_{name}"] = tasks.recall(matches, retrieval_top(len(truth)))
+    witnesses = (
+        [predicted[name] for name in ("z", *BASELINES)] if source == "x" else [predicted["raw"]]
+    )
+    scores["p_value"] = tasks.pairing_p_value(witnesses, truth)
+    scores["scored_rows"] = len(y.test)
+
+    results = {
+        name: found.astype(np.float16) for name, found in done.items() if name.startswith("map_")
+    }
+    results |= {"sample": sample} | {name: values[sample] for name, values in latents.items()}
+    results |= {v: dense(getattr(pairs, v)[sample]) for v in VIEWS}
+    results |= {
+        n: inference.shared_means(found, "x", results["x"]) for n, found in baselines.items()
+    }
+    for view, values in zip(VIEWS, (x.test, y.test), strict=True):
+        results |= _explained(model, view, features["z"].test, values)
+    files.write_arrays(run.path / RESULTS, results)
+    files.write_json(run.path / SCORES, {name: round(score, 6) for name, score in scores.items()})
+
+
+def _scored_rows(pairs: Pairs, rows: Rows) -> list[Array]:
+    count = min(SCORED_ROWS, max(_SCORED_VALUES // max(pairs.x.shape[1], pairs.y.shape[1]), 1000))
+    return rows.first(count, count, count)
+
+
+def _baselines(run: Run, training: Pairs, size: int) -> dict[str, TwoViewModel]:
+    """As many components as z has, or as there can be."""
+    shapes = run.config.views
+    size = max(min(size, shapes[0].columns, len(training) - 1), 1)
+    models = {
+        "pca": PCASettings(n_components=size).build(shapes),
+        "cca": CCASettings(n_components=min(size, shapes[1].columns)).build(shapes),
+    }
+    for model in models.values():
+        model.solve(training, run.config.seed)
+    return models
+
+
+def _shared(model: TwoViewModel, view: View, parts: Thirds) -> Thirds:
+    return Thirds(*(inference.shared_means(model, view, part) for part in parts))
+
+
+def _explained(model: TwoViewModel, view: View, z: Array, values: Matrix) -> dict[str, Array]:
+    """Each column's R2 when it is redrawn from z alone, and what the view's own h adds to that."""
+    if view not in model.decoded_views:
+        return {}
+    h = inference.private_means(model, view, values)
+    alone, both = (
+        tasks.r2_by_column(values, inference.decoded_means(model, view, z, own))
+        for own in (0 * h, h)
+    )
+    return {f"shared_{view}": alone, f"private_{view}": (both - alone).clip(0)}
+
+
+def _all_at_once(
+    jobs: dict[str, Callable[[], Any]], on_progress: Callable[[float], None]
+) -> dict[str, Any]:
+    pool, done = ThreadPoolExecutor(min(os.cpu_count() or 1, 4)), {}
+    try:
+        for name, future in [(name, pool.submit(job)) for name, job in jobs.items()]:
+            on_progress(len(done) / len(jobs))
+            done[name] = future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return done
