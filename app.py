@@ -31,6 +31,8 @@ def the_model() -> None:
         f"Networks squeeze each view into a few numbers, then redraw it from them. Both views are "
         f"redrawn from the one {SHARED}; only view 1 gets {PRIVATE}, and only view 2 {PRIVATE_Y}."
     )
+    if run.config.recipe.model.one_view:
+        cache.lacks(run, "view 2")
     model = cache.explored(run).model
     names = [name for name, size in model.sizes.items() if size]
     with row():
@@ -107,7 +109,7 @@ def your_own() -> None:
         drawing = your_digit.sketchpad()
         link("Your digit", "Upload a photo instead")
     with right:
-        your_digit.present(cache.explored(run), drawing)
+        your_digit.present(cache.explored(run, needs_decoder=False), drawing)
 
 
 STEPS = {

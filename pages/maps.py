@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from pages.widgets import cache, show
+from pages.widgets import cache, own_maps, show
 from pages.widgets.controls import choice, number_in_url, row
 from pages.widgets.frame import frame
 from pages.widgets.linked_maps import COLOURINGS, colouring, linked_maps
@@ -14,7 +14,10 @@ from pages.widgets.words import PRIVATE, SHARED
 from vcca_core.analysis.export import to_csv
 from vcca_core.analysis.maps import PERPLEXITY, nearest
 
-run = frame("Latent maps")
+run = frame("Latent maps", own=True)
+if run.config.tables:
+    own_maps.page(run)
+    st.stop()
 digits, predictions = cache.test_digits(), cache.results(run)["predictions"]
 count = run.config.recipe.map_points
 st.markdown(
@@ -29,7 +32,7 @@ with row():
 with st.container():
     maps = maps_at(run, perplexity)
     if "h_x" not in maps:
-        st.info("Plain VCCA has no private variables, so there is one map.")
+        st.info(f"{run.config.recipe.model.label} has no private variables, so there is one map.")
 point = number_in_url("point", limit=count)
 linked_maps(maps, colouring(colour, predictions), images=marks == "Images", chosen=point)
 st.caption(
@@ -49,9 +52,10 @@ downloads = {
 }
 views = [("View 1", digits.x[point]), ("View 2", digits.y[point])]
 if run.has_weights:
-    explored = cache.explored(run)
-    again = explored.model.decode(explored.z[[point]], explored.h[[point]])
-    show.tiles(*views, ("Redrawn", again), tile=140)
+    explored = cache.explored(run, needs_decoder=False)
+    if run.config.recipe.model.decodes:
+        views.append(("Redrawn", explored.model.decode(explored.z[[point]], explored.h[[point]])))
+    show.tiles(*views, tile=140)
     for name, latents in ((SHARED, explored.z), (PRIVATE, explored.h)):
         if latents.size:
             neighbours = nearest(latents, latents[point], 11)[1:]
@@ -63,11 +67,5 @@ else:
 
 with row():
     for name, columns in downloads.items():
-        st.download_button(
-            f"Download {name} (CSV)",
-            partial(to_csv, columns),
-            f"{name.replace(' ', '-')}.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        file = f"{name.replace(' ', '-')}.csv"
+        show.download_file(f"Download {name} (CSV)", partial(to_csv, columns), file)

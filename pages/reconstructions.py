@@ -32,6 +32,8 @@ with right:
     show.colour_scale(HEAT, "0", "standard deviation", str(MAX_STD))
 papers = [cache.shipped()[name] for name in ("vcca", "vcca-private")]
 for shown in dict.fromkeys([*papers, run]):
+    if view == "y" and shown.config.recipe.model.one_view:
+        cache.lacks(shown, "view 2")
     explored, name = cache.explored(shown), as_text(run_name(shown))
     latents = explored.z[rows], explored.model.private(inputs, view)
     left, right = st.columns(2)

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from pages.widgets import cache, show
+from pages.widgets import cache, own_svm, show
 from pages.widgets.controls import choice, digit_choice, row
 from pages.widgets.few_labels import LABEL_COUNTS, verdicts
 from pages.widgets.frame import frame
@@ -11,7 +11,10 @@ from pages.widgets.words import PRIVATE, SHARED
 from vcca_core.analysis.confusion import confusion_counts, worst_confusion
 from vcca_core.analysis.pictures import wrapped
 
-run = frame("Live SVM")
+run = frame("Live SVM", own=True)
+if run.config.tables:
+    own_svm.page(run)
+    st.stop()
 st.markdown(
     f"A linear SVM gets a few labels and must read 10,000 test digits. Look at how few it needs on "
     f"{SHARED}, how many on pixels, and how little {PRIVATE} says about the digit."
@@ -19,7 +22,7 @@ st.markdown(
 with row():
     features = choice("Features", ("z", "h_x", "both", "pixels"), "features")
     count = choice("Labels", LABEL_COUNTS, "labels", 100)
-cache.explored(run, needs_private=features in ("h_x", "both"))
+cache.explored(run, needs_private=features in ("h_x", "both"), needs_decoder=False)
 digits = cache.test_digits()
 predictions, matrix = verdicts(run, features, count)
 

@@ -17,9 +17,11 @@ training = next((name for name, run in runs.items() if status(run).state == "run
 if training and "run" not in st.query_params:
     choose_run(training)
 
-run = frame("Training", unfinished=True)
+run = frame("Training", unfinished=True, own=True)
 st.markdown(
-    f"Watch clusters form in {SHARED} and the grid sharpen. In the curves, all on the tuning "
+    f"Watch clusters form in {SHARED}. Training stops when the tuning split stops improving."
+    if run.config.tables
+    else f"Watch clusters form in {SHARED} and the grid sharpen. In the curves, all on the tuning "
     "split, the grey lines are the paper's VCCA-private with and without dropout."
 )
 
@@ -34,14 +36,17 @@ elif not training:
         name = st.selectbox(
             "Recipe", RECIPES, format_func=lambda n: f"{n}: {RECIPES[n].title}", width=420
         )
-        usual = RECIPES[name].schedule.epochs
-        epochs = st.number_input("Epochs", 1, 1000, usual, key=f"epochs_{name}", width=110)
+        changes = {}
+        if usual := RECIPES[name].schedule:
+            changes["epochs"] = st.number_input(
+                "Epochs", 1, 1000, usual.epochs, key=f"epochs_{name}", width=110
+            )
         seed = st.number_input("Seed", 0, 9999, width=110)
         start = st.button("Start training", type="primary", icon=":material/play_arrow:")
     if start:
         try:
             with st.spinner("Starting"):
-                choose_run(jobs.start(name, {"epochs": epochs}, seed).name)
+                choose_run(jobs.start(name, changes, seed).name)
             st.rerun()
         except (ValueError, OSError) as error:
             st.error(as_text(str(error)))
@@ -53,9 +58,9 @@ with row():
 roles = {
     "chosen": run,
     "compared": runs[other] if other else None,
-    "dropout": runs["vcca-private"],
-    "no dropout": runs["vcca-private-no-dropout"],
 }
+if not run.config.tables:
+    roles |= {"dropout": runs["vcca-private"], "no dropout": runs["vcca-private-no-dropout"]}
 shown: dict[str, Run] = {}
 for role, candidate in roles.items():
     if candidate and candidate not in shown.values():

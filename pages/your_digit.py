@@ -32,7 +32,7 @@ with left:
             file = st.file_uploader("A photo, scan or drawing. On a phone you can take one now.")
         content = file.getvalue() if file else None
 with right:
-    explored = cache.explored(run)
+    explored = cache.explored(run, needs_decoder=False)
     digit = your_digit.present(explored, content)
 
 if digit is not None:

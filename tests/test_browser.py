@@ -17,7 +17,7 @@ from vcca_core.data.noisy_mnist import mnist
 from vcca_core.runs.folder import Run
 from vcca_core.runs.status import request_stop, status
 
-PATHS = {name: "" if name == "Start" else script[6:-3] for name, (script, _) in PAGES.items()}
+PATHS = {name: "" if name == "Start" else script[6:-3] for name, script in PAGES.items()}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "color_scheme": "dark"}
 expect.set_options(timeout=90_000)
 

@@ -14,7 +14,7 @@ from vcca_core.paths import app_folder
 from vcca_core.runs.catalog import find_run, new_run_path
 from vcca_core.serving import host_secret
 
-SCRIPTS = [script for script, _ in PAGES.values()]
+SCRIPTS = list(PAGES.values())
 RUNS = ["vcca-cross", "vcca-private", "vcca", "vcca-private-no-dropout"]
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import streamlit as st
 
@@ -18,6 +18,7 @@ from vcca_core.data.noisy_mnist import DigitPairs, noisy_mnist
 from vcca_core.data.pairs import Array
 from vcca_core.runs.catalog import shipped_runs
 from vcca_core.runs.folder import RESULTS, Run, RunError
+from vcca_core.runs.own.stored import Rows
 
 if TYPE_CHECKING:
     from vcca_core.runs.digit_model import DigitModel
@@ -63,15 +64,29 @@ def load_libraries() -> None:
     gc.freeze()
 
 
-def explored(run: Run, needs_private: bool = False) -> Explored:
+def explored(run: Run, needs_private: bool = False, needs_decoder: bool = True) -> Explored:
     """The run's model. If the run lacks what the page needs, the page ends by saying so."""
-    if needs_private and not run.config.recipe.model.n_private:
-        st.info("Plain VCCA has no private variables. Choose VCCA-cross or VCCA-private above.")
-        st.stop()
+    method = run.config.recipe.model
+    if needs_private and not method.has_private:
+        lacks(run, "private variables")
+    if needs_decoder and not method.decodes:
+        lacks(run, "decoder, so it cannot draw a digit")
     with run_errors(), st.spinner("Loading the model"):
         found = latents(run)
     warm_up()
     return found
+
+
+def lacks(run: Run, what: str) -> NoReturn:
+    st.info(
+        f"{run.config.recipe.model.label} has no {what}. Choose VCCA-cross or VCCA-private above."
+    )
+    st.stop()
+
+
+def own_rows(run: Run) -> Rows:
+    with run_errors():
+        return _own_rows(run)
 
 
 def results(run: Run) -> dict[str, Array]:
@@ -115,3 +130,8 @@ def latents(run: Run) -> Explored:
 @st.cache_resource(show_spinner=False, hash_funcs=BY_RUN, max_entries=32)
 def _results(run: Run) -> dict[str, Array]:
     return run.arrays(RESULTS)
+
+
+@st.cache_resource(show_spinner="Reading the run", hash_funcs=BY_RUN, max_entries=4)
+def _own_rows(run: Run) -> Rows:
+    return Rows.of(run)

@@ -59,8 +59,8 @@ def history_chart(curves: list[Curve], key: str, title: str, **y_axis: Any) -> g
     return go.Figure(traces, layout) if traces else None
 
 
-def cluster_chart(preview: Mapping[str, Array]) -> go.Figure:
-    points, labels = preview["points"].astype(np.float32), preview["labels"]
+def cluster_chart(preview: Mapping[str, Array], legend: bool) -> go.Figure:
+    points, labels = preview["points"].astype(np.float32), preview["labels"] % len(DIGIT_COLOURS)
     traces = [
         go.Scatter(
             x=points[labels == digit, 0],
@@ -68,7 +68,8 @@ def cluster_chart(preview: Mapping[str, Array]) -> go.Figure:
             name=str(digit),
             mode="markers",
             marker={"color": colour, "size": 5},
-            hoverinfo="name",
+            hoverinfo="name" if legend else "skip",
+            showlegend=legend,
         )
         for digit, colour in enumerate(DIGIT_COLOURS)
     ]

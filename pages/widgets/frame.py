@@ -13,19 +13,32 @@ from vcca_core.runs.folder import Run, RunError
 from vcca_core.serving import visitor_url
 
 PAGES = {
-    "Start": ("app.py", "school"),
-    "Latent maps": ("pages/maps.py", "scatter_plot"),
-    "Reconstructions": ("pages/reconstructions.py", "image"),
-    "Traversals": ("pages/traversals.py", "grid_view"),
-    "Live SVM": ("pages/svm.py", "rule"),
-    "Your digit": ("pages/your_digit.py", "draw"),
-    "Training": ("pages/training.py", "monitoring"),
+    "Start": "app.py",
+    "Latent maps": "pages/maps.py",
+    "Reconstructions": "pages/reconstructions.py",
+    "Traversals": "pages/traversals.py",
+    "Live SVM": "pages/svm.py",
+    "Your digit": "pages/your_digit.py",
+    "Training": "pages/training.py",
+    "Compare": "pages/compare.py",
+    "From CCA to VCCA": "pages/from_cca.py",
+    "Your data": "pages/your_data.py",
 }
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
 
 
-def frame(page: str, title: str | None = None, *, unfinished: bool = False) -> Run:
-    """Draw the top of a page and return the chosen run, which the URL holds."""
+def frame(
+    page: str,
+    title: str | None = None,
+    *,
+    unfinished: bool = False,
+    own: bool = False,
+    chooses: bool = True,
+) -> Run:
+    """Draw the top of a page and return the chosen run, which the URL holds.
+
+    A page says whether it can show `unfinished` runs, and runs on the host's `own` tables.
+    """
     st.set_page_config(f"{page} · VCCA Explorer", "🔀", layout="wide")
     access.harden_server()
     with st.container(key="unseen_setup"):
@@ -33,7 +46,11 @@ def frame(page: str, title: str | None = None, *, unfinished: bool = False) -> R
         access.admit()
 
     visible = visible_runs()
-    runs = {name: run for name, run in visible.items() if unfinished or run.finished}
+    runs = {
+        name: run
+        for name, run in visible.items()
+        if (unfinished or run.finished) and (own or not run.config.tables)
+    }
     asked = st.query_params.get("run", DEFAULT_RUN)
     chosen = asked if asked in runs else DEFAULT_RUN
     with st.container(horizontal=True, gap="xxsmall", key="navigation"):
@@ -43,27 +60,41 @@ def frame(page: str, title: str | None = None, *, unfinished: bool = False) -> R
         if access.is_host() and access.on_network():
             _invitation()
 
+    if not chooses:
+        st.title(title or page, anchor=False)
+        return runs[chosen]
     with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
         st.title(title or page, anchor=False, width="content")
         with st.container(horizontal=True, width="content", gap="xsmall", key="models"):
             _run_picker(runs, chosen)
     note = "" if asked == chosen else " The run in the link is unknown here, or not finished."
+    if asked in visible and visible[asked].config.tables and not own:
+        note = f" This page draws digits, so it cannot show {as_text(asked)}."
     st.caption(_description(runs[chosen]) + note)
     return runs[chosen]
 
 
 def link(page: str, label: str | None = None, run: str | None = None) -> None:
-    script, icon = PAGES[page]
+    script = PAGES[page]
     run = run or st.query_params.get("run", DEFAULT_RUN)
     kept = None if run == DEFAULT_RUN else {"run": run}
     with suppress(StreamlitPageNotFoundError):  # a page that is run alone has no siblings
-        st.page_link(script, label=label or page, icon=f":material/{icon}:", query_params=kept)
+        st.page_link(
+            script,
+            label=label or page,
+            icon=":material/arrow_forward:" if label else None,
+            query_params=kept,
+        )
 
 
 def visible_runs() -> dict[str, Run]:
-    """Runs on noisy MNIST. One fitted to the host's own data is never among them."""
+    """Runs on noisy MNIST and, for the host alone, runs on the host's own tables."""
     shipped = cache.shipped()
-    own = (run for run in user_runs() if run.config.dataset == "noisy-mnist")
+    own = (
+        run
+        for run in user_runs()
+        if run.config.dataset == "noisy-mnist" or (run.config.tables and access.is_host())
+    )
     featured = {name: shipped[name] for name in FEATURED}
     return featured | {r.name + " (yours)" * (r.name in shipped): r for r in own} | shipped
 

@@ -9,19 +9,19 @@ import streamlit as st
 
 from pages.widgets import cache
 from pages.widgets.components import mount
-from pages.widgets.words import DIGIT_COLOURS, RAMP
-from vcca_core.analysis.pictures import colour_ramp
+from pages.widgets.words import DIGIT_COLOURS, SHADES
+from vcca_core.analysis.tasks import as_numbers
 from vcca_core.data.noisy_mnist import MAX_ANGLE
 from vcca_core.data.pairs import Array
 
 COLOURINGS = ("Digit", "Rotation", "Ink", "SVM mistakes")
+_GREY = "#94a4a2"
 _TITLES = {"z": "shared (z)", "h_x": "private (h_x)"}
-_SHADES = 32
 
 
 @dataclass(frozen=True)
 class Colouring:
-    shades: Array  # for each test digit, an index into the palette
+    shades: Array  # for each point, an index into the palette
     palette: Sequence[str]
     legend: Sequence[str]  # a name for each colour or, for a ramp, for its two ends
     on_top: int | None = None  # a rare shade that the others must not bury
@@ -38,7 +38,7 @@ def colouring(name: str, predictions: Array) -> Colouring:
         low, high = np.percentile(ink, [2, 98])
         return _ramp(ink, low, high, ["little ink", "much ink"])
     wrong = predictions != digits.labels
-    return Colouring(wrong, ("#94a4a2", "#e42536"), ["read right", "misread"], on_top=1)
+    return Colouring(wrong, (_GREY, "#e42536"), ["read right", "misread"], on_top=1)
 
 
 def linked_maps(
@@ -48,10 +48,14 @@ def linked_maps(
     images: bool = False,
     chosen: int | None = None,
     yours: Mapping[str, Array] | None = None,
+    names: Sequence[str] | None = None,
 ) -> None:
-    """With `chosen`, a click puts another point into the URL. `yours` marks a new digit."""
-    digits, count = cache.test_digits(), len(maps["z"])
-    data = {
+    """With `chosen`, a click puts another point into the URL. `yours` marks a new digit.
+
+    The points are the test digits, unless they have `names`.
+    """
+    count = len(maps["z"])
+    data: dict[str, object] = {
         "maps": [
             {
                 "name": name,
@@ -62,8 +66,7 @@ def linked_maps(
             for name, coordinates in maps.items()
         ],
         "shades": _packed(colours.shades[:count], "u1"),
-        "labels": _packed(digits.labels[:count], "u1"),
-        "angles": _packed(digits.angles[:count].round(), "i1"),
+        "names": names,
         "palette": list(colours.palette),
         "legend": list(colours.legend),
         "onTop": colours.on_top,
@@ -71,9 +74,29 @@ def linked_maps(
         "chosen": chosen,
         "atlasRow": cache.ATLAS_ROW,
     }
+    if not names:
+        data["labels"] = _packed(cache.test_digits().labels[:count], "u1")
+        data["angles"] = _packed(cache.test_digits().angles[:count].round(), "i1")
     mount("linked_maps", "maps", data, on_point_change=_choose_point)
-    with st.container(key="unseen_atlas"):  # fetched once over HTTP, not with every click
-        st.image(cache.digit_atlas(), output_format="PNG")
+    if not names:
+        with st.container(key="unseen_atlas"):  # fetched once over HTTP, not with every click
+            st.image(cache.digit_atlas(), output_format="PNG")
+
+
+def column_colouring(cells: Array) -> Colouring:
+    """A ramp for measurements. Of many classes, the commonest get a colour of their own."""
+    numbers = as_numbers(cells) if cells.dtype == object else cells
+    text = cells if cells.dtype == object else np.char.mod("%g", cells)
+    names, shades, counts = np.unique(text.astype(str), return_inverse=True, return_counts=True)
+    if len(names) <= len(DIGIT_COLOURS):
+        return Colouring(shades, DIGIT_COLOURS[: len(names)], names.tolist())
+    if numbers is not None:
+        low, high = np.percentile(numbers, [2, 98])
+        return _ramp(numbers, low, high, [f"{low:.4g}", f"{high:.4g}"])
+    palette = [colour for colour in DIGIT_COLOURS if colour != _GREY]
+    ranked = np.argsort(-counts, kind="stable")
+    legend = [*names[ranked[: len(palette)]].tolist(), "others"]
+    return Colouring(np.argsort(ranked)[shades].clip(max=len(palette)), [*palette, _GREY], legend)
 
 
 def _choose_point() -> None:
@@ -81,8 +104,7 @@ def _choose_point() -> None:
 
 
 def _ramp(values: Array, low: float, high: float, ends: list[str]) -> Colouring:
-    shades = np.interp(values, [low, high], [0, _SHADES - 1]).round()
-    return Colouring(shades, [f"#{bytes(rgb).hex()}" for rgb in colour_ramp(RAMP, _SHADES)], ends)
+    return Colouring(np.interp(values, [low, high], [0, len(SHADES) - 1]).round(), SHADES, ends)
 
 
 def _scaled(points: Array, coordinates: Array) -> Array:

@@ -32,7 +32,9 @@ def watch(runs: dict[str, Run], terms: bool) -> None:
         if _running(runs) != running:
             st.rerun()
         with cache.run_errors():
-            _state(runs["chosen"], status(runs["chosen"]))
+            state(runs["chosen"], status(runs["chosen"]))
+            if not (recipe := runs["chosen"].config.recipe).schedule:
+                st.info(f"{recipe.model.label} is solved in one go, so it has no curves.")
             pair = {role: run for role, run in runs.items() if role in _IN_FOCUS}
             for role, run in pair.items():
                 _preview(run, role, titled=len(pair) > 1)
@@ -49,19 +51,22 @@ def _running(runs: dict[str, Run]) -> bool:
     return any(status(run).state == "running" for run in runs.values())
 
 
-def _state(run: Run, now: Status) -> None:
+def state(run: Run, now: Status) -> None:
+    """Progress and Stop, or why the run ended early and Resume."""
     if now.state == "finished":
         return
-    history, epochs = run.history(), run.config.recipe.schedule.epochs
-    done = f"epoch {history[-1]['epoch'] if history else 0:.3g} of {epochs}"
+    history, schedule, done = run.history(), run.config.recipe.schedule, ""
+    if schedule:
+        limit = "at most " * bool(schedule.patience) + str(schedule.epochs)
+        done = f"epoch {history[-1]['epoch'] if history else 0:.4g} of {limit}"
     with st.container(horizontal=True, vertical_alignment="center"):
         if now.state == "running":
-            st.progress(now.progress, f"{now.message}: {done}")
+            st.progress(now.progress, f"{now.message}: {done}".rstrip(": "))
             if access.is_host():
                 st.button("Stop", icon=":material/stop:", on_click=request_stop, args=(run,))
             return
         cause = f"Training failed: {as_text(now.message)}" if now.state == "failed" else "Stopped."
-        st.warning(f"{cause} The run is saved at {done}.")
+        st.warning(f"{cause} The run is saved{f' at {done}' if done else ''}.")
         if access.is_host() and st.button("Resume", icon=":material/resume:"):
             try:
                 with st.spinner("Starting"):
@@ -79,19 +84,23 @@ def _preview(run: Run, role: str, titled: bool) -> None:
     clusters, grid = _glimpse(run, (run.path / PREVIEW).stat().st_mtime_ns)
     left, right = st.columns(2)
     with left:
-        st.markdown(f"1,000 tuning digits in the two main directions of {SHARED}")
+        what = "Tuning rows" if run.config.tables else "1,000 tuning digits"
+        st.markdown(f"{what} in the two main directions of {SHARED}")
         curves.draw(clusters, f"clusters_{role}")
+    if grid is None:
+        return
     with right:
-        private = run.config.recipe.model.n_private
+        private = run.config.recipe.model.has_private
         st.markdown(f"Rows share {SHARED}" + (f", columns share {PRIVATE}" if private else ""))
         show.picture(grid, "Ten digits, each redrawn in ten styles", width=410)
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
 def _glimpse(run: Run, written: int) -> tuple[Any, Any]:
-    preview = run.arrays(PREVIEW)
-    grid = inputs_and_grid(preview["inputs"] / 255, preview["grid"] / 255)
-    return curves.cluster_chart(preview), grid
+    preview, grid = run.arrays(PREVIEW), None
+    if "grid" in preview:
+        grid = inputs_and_grid(preview["inputs"] / 255, preview["grid"] / 255)
+    return curves.cluster_chart(preview, legend=not run.config.tables), grid
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
@@ -108,7 +117,7 @@ def _charts(runs: dict[str, Run], rows: tuple[int, ...], terms: bool) -> dict[st
         "bound": chart(lines, "bound", "Bound, in nats (higher is better)"),
         "x": chart(lines, "orthogonality_x", "Overlap of z and h_x (equation 15)", **log),
         "y": chart(lines, "orthogonality_y", "Overlap of z and h_y (equation 15)", **log),
-        "loss": chart(losses, "loss", "Loss (weighted, so not a bound)"),
+        "loss": chart(losses, "loss", "Loss (not a bound)"),
     }
     if terms:
         charts |= {key: chart(lines, key, f"{title}, in nats") for key, title in _TERMS.items()}

@@ -53,8 +53,11 @@ def maps_at(run: Run, perplexity: int) -> dict[str, Array]:
             cause = access.HOST_ONLY if run.has_weights else "This run keeps no weights."
             st.info(f"New maps are a long job. {cause} These are at perplexity {PERPLEXITY}.")
             return stored
-        explored, count = cache.explored(run), len(stored["z"])
-        latents = {n: v[:count] for n, v in (("z", explored.z), ("h_x", explored.h)) if n in stored}
+        found = cache.results(run)
+        if not run.config.tables:
+            explored = cache.explored(run, needs_decoder=False)
+            found = {"z": explored.z, "h_x": explored.h}
+        latents = {name: found[name][: len(points)] for name, points in stored.items()}
         job.started = True
         threading.Thread(target=job.run, args=(latents, perplexity), daemon=True).start()
     if job.error:

@@ -53,7 +53,8 @@ def _verdict_and_variants(explored: Explored, digit: Array, whose: str) -> None:
             show.strip(f"{whose}, as the model saw it", digit, tile=112)
         st.metric("The SVM on z reads", model.verdict(digit))
     if not model.sizes["h_x"]:
-        st.info("Plain VCCA has no private variables to vary. Choose another model for variants.")
+        name = model.run.config.recipe.model.label
+        st.info(f"{name} has no private variables to vary. Choose another model for variants.")
         return
     st.markdown(f"The same {SHARED} with 30 random {PRIVATE}:")
     place, buttons = st.container(), st.container(horizontal=True)

@@ -85,4 +85,7 @@ def atlas(digits: Array, per_row: int) -> bytes:
 
 
 def data_url(picture: Image.Image) -> str:
-    return "data:image/png;base64," + base64.b64encode(png(picture)).decode()
+    """Kept with the picture, so that one that many visitors see is packed once."""
+    if "url" not in picture.info:
+        picture.info["url"] = "data:image/png;base64," + base64.b64encode(png(picture)).decode()
+    return str(picture.info["url"])

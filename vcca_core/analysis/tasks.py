@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from vcca_core.analysis.svm import LinearSVM
+from vcca_core.analysis.svm import LinearSVM, balanced_rows
 from vcca_core.data.pairs import Array, codes
 
 MAX_CLASSES = 200
@@ -102,6 +102,13 @@ def label_task(features: Thirds, labels: Thirds, metric: Metric) -> Outcome:
     return Outcome(*scores, svm.predict(features.test))
 
 
+def few_labels(features: Array, labels: Array, count: int, new: Array) -> tuple[Array, int]:
+    """An SVM's classes for `new` rows, and how many of the `count` labels it could be given."""
+    rows = balanced_rows(labels, max(count, len(np.unique(labels))))
+    scaled = Thirds(features, features[rows], new).scaled()
+    return LinearSVM.fit(scaled.tune, labels[rows]).predict(scaled.test), len(rows)
+
+
 def regression(
     features: Thirds, targets: Thirds, score: Callable[[Array, Array], float] = r2
 ) -> Outcome:
@@ -112,7 +119,8 @@ def regression(
 
     def predict(rows: Array, ridge: float) -> Array:
         predicted: Array = rows @ right.T * (sizes / (sizes**2 + ridge * len(left))) @ projected
-        return predicted + mean
+        predicted += mean
+        return predicted
 
     tuning, ridge = max((score(targets.tune, predict(features.tune, r)), r) for r in RIDGES)
     predicted = predict(features.test, ridge)

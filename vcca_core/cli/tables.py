@@ -76,7 +76,12 @@ def fit(
     from vcca_core.training.progress import progress_bar
 
     with plain_errors():
-        said = {"id": id_column, "by_order": by_order, "labels": label or (), "group": group}
+        said: dict[str, object] = {
+            "id": id_column,
+            "by_order": by_order,
+            "labels": label or (),
+            "group": group,
+        }
         said |= {"ignore": ignore or (), "utterance": utterance, "window": window}
         layout = checked(Layout, said | {"normalise": normalise})
         settings = parse_changes(changes) | ({"likelihoods": likelihoods} if likelihoods else {})

@@ -15,7 +15,7 @@ def context_windows(frames: ArrayLike, utterances: ArrayLike, window: int = 7) -
     if window < 1 or window % 2 == 0:
         raise ValueError(f"A window is centred on its frame, so it must be odd, not {window}.")
     order = np.argsort(groups, kind="stable")
-    first, end = (np.searchsorted(groups[order], groups, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    first, end = (np.searchsorted(groups[order], groups, side) for side in ("left", "right"))
     places = np.argsort(order)[:, None] + np.arange(window) - window // 2
     windows: Array = frames[order[places.clip(first[:, None], end[:, None] - 1)]]
     return windows.reshape(len(frames), -1)

@@ -48,7 +48,8 @@ class KernelCCAModel(TwoViewModel):
             self.store(**{f"basis_{view}": basis})
             parts = (torch.tensor(chunk, device=self.device) for chunk in chunks(values, 2000))
             features.append(np.concatenate([self._features(view, p).cpu().numpy() for p in parts]))
-        self.variates.adopt(canonical(*features, size=self.sizes["z"], ridge=self.settings.ridge))
+        f, g = features
+        self.variates.adopt(canonical(f, g, self.sizes["z"], self.settings.ridge))
 
     def shared(self, view: View, values: Tensor) -> Posterior:
         return self.variates.shared(view, self._features(view, values))

@@ -12,7 +12,8 @@ from vcca_core.data.noisy_mnist import DigitPairs, noisy_mnist
 from vcca_core.data.pairs import Array
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import private_means, shared_means
-from vcca_core.models.pca import RawModel
+from vcca_core.models.parts import PartsModel
+from vcca_core.models.pca import PCAModel, RawModel
 from vcca_core.runs import files
 from vcca_core.runs.folder import RESULTS, SCORES, Run
 from vcca_core.training.hardware import Hardware
@@ -69,6 +70,8 @@ def write_results(
 ) -> None:
     evaluation = evaluate(model, training, tuning, report)
     results = {f"svm_{name}": array for name, array in vars(evaluation.svm).items()}
+    if isinstance(model, PCAModel | PartsModel):
+        results["parts"] = model.parts.cpu().numpy().astype(np.float16)
     points = run.config.recipe.map_points
     results["predictions"] = evaluation.svm.predict(evaluation.latents["z"]).astype(np.uint8)
     for name, latents in evaluation.latents.items():

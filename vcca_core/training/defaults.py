@@ -42,7 +42,9 @@ def suited_recipe(
     schedule = None
     if kind.by_gradient:
         schedule = _only(Schedule, _suited_schedule(model, given, rows) | dict(given))
-    return Recipe(name=name, title=model.label, model=model, schedule=schedule)
+    return checked(
+        Recipe, {"name": name, "title": model.label, "model": model, "schedule": schedule}
+    )
 
 
 def _suited_model(
@@ -76,7 +78,7 @@ def _suited_schedule(model: MethodSettings, given: Mapping[str, Any], rows: int)
     if "epochs" in given:
         return suited
     per_epoch = max(rows // max(batch_size, 1), 1)
-    epochs = math.ceil(min(max(35 * math.sqrt(rows), 400), 8000) / per_epoch)
+    epochs = math.ceil(min(max(25 * math.sqrt(rows), 400), 8000) / per_epoch)
     return suited | {
         "epochs": epochs,
         "evaluations_per_epoch": max(EVALUATIONS // epochs, 1),

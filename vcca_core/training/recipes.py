@@ -21,6 +21,8 @@ from vcca_core.models.settings.vcca import CrossSettings, VCCASettings
 from vcca_core.training.recipe import Recipe
 from vcca_core.training.schedule import Schedule
 
+DROPOUTS, MUS = (0, 0.1, 0.2, 0.4), (0.8, 0.5)
+
 
 def _paper(name: str, title: str, width: int = 512, epochs: int = 100, **model: Any) -> Recipe:
     """The networks and likelihoods of section 4.1, on our shorter schedule."""
@@ -44,9 +46,7 @@ def _solved(name: str, model: ModelSettings) -> Recipe:
 
 
 def _baseline(name: str, model: ModelSettings, epochs: int) -> Recipe:
-    schedule = Schedule(
-        epochs=epochs, batch_size=250, learning_rate=2e-3, evaluation_rows=2000
-    )
+    schedule = Schedule(epochs=epochs, batch_size=250, learning_rate=2e-3, evaluation_rows=2000)
     return Recipe(name=name, title=model.label, model=model, schedule=schedule, map_points=2000)
 
 
@@ -90,12 +90,12 @@ _ALL = [
     *(
         _sweep(f"{name}-dropout-{rate}", f"{label}, dropout {rate}", n_private=size, dropout=rate)
         for name, (label, size) in _MODELS.items()
-        for rate in (0, 0.1, 0.2, 0.4)
+        for rate in DROPOUTS
     ),
     *(
         _sweep(f"bi-{name}-mu-{mu}", f"bi-{label}, mu {mu}", n_private=size, mu=mu)
         for name, (label, size) in _MODELS.items()
-        for mu in (0.8, 0.5)
+        for mu in MUS
     ),
     _sweep(
         "vcca-private-orthogonal", "the penalty in place of dropout", dropout=0, orthogonality=1000

@@ -1,4 +1,4 @@
-// Two maps of the same digits. Hover, tap and lasso work here, with no trip to the server.
+// Two maps of the same digits or rows. Hover, tap and lasso work here, with no trip to the server.
 const SIDE = 28 // of a digit in the atlas
 const MARGIN = 14
 const TILE = 24 // of a digit drawn in place of dots
@@ -109,19 +109,20 @@ class Panel {
       this.sprite(pen, i, (cell % 1000) * TILE, Math.floor(cell / 1000) * TILE, TILE - 1, "#0005")
     }
     pen.globalAlpha = 1
-    if (!asImages && data.legend.length === 10) this.nameClusters(pen)
+    if (!asImages && this.view.classes === data.legend) this.nameClusters(pen)
     this.drawMarks()
   }
 
-  // A digit's number goes on its cluster, if it has one, so that colour is not the only clue.
+  // A class's name goes on its cluster, if it has one, so that colour is not the only clue.
   nameClusters(pen) {
     const median = values => values.sort((a, b) => a - b)[values.length >> 1]
-    const groups = Array.from({ length: 10 }, () => [])
+    const groups = this.view.classes.map(() => [])
     this.view.labels.forEach((label, i) => groups[label].push(this.position(i)))
-    groups.forEach((spots, digit) => {
+    groups.forEach((spots, label) => {
+      const name = this.view.classes[label]
       const [x, y] = [0, 1].map(axis => median(spots.map(spot => spot[axis])))
       const spread = median(spots.map(([a, b]) => Math.hypot((a - x) / this.width, (b - y) / this.height)))
-      if (spread < 0.16) this.write(pen, String(digit), x, y, 24)
+      if (spread < 0.16) this.write(pen, name.slice(0, 16), x, y, name.length > 2 ? 16 : 24)
     })
   }
 
@@ -157,7 +158,7 @@ class Panel {
       const [x, y] = this.position(shown)
       const [left, top] = [x + (x > this.width - 80 ? -68 : 12), y + (y < 80 ? 12 : -68)]
       this.ring(pen, [x, y], 8)
-      if (atlas) this.sprite(pen, shown, left, top, 56, "#000c")
+      if (atlas && !data.names) this.sprite(pen, shown, left, top, 56, "#000c")
     }
     if (this.outline) {
       pen.beginPath()
@@ -178,7 +179,6 @@ class View {
     this.part(".lasso").onclick = ({ target }) => {
       target.setAttribute("aria-pressed", root.classList.toggle("lassoing"))
     }
-    this.loadAtlas()
   }
 
   part(selector) {
@@ -198,8 +198,15 @@ class View {
   update(data, send) {
     Object.assign(this, { data, send })
     this.shades = unpack(data.shades, Uint8Array)
-    this.labels = unpack(data.labels, Uint8Array)
-    this.angles = unpack(data.angles, Int8Array)
+    if (data.names) {
+      this.labels = this.shades
+      this.classes = data.legend.length === data.palette.length ? data.legend : null
+    } else {
+      this.labels = unpack(data.labels, Uint8Array)
+      this.angles = unpack(data.angles, Int8Array)
+      this.classes = data.legend.length === 10 ? data.legend : [..."0123456789"]
+      this.loading ??= this.loadAtlas() ?? true
+    }
     if (this.panels.length !== data.maps.length) {
       this.part(".maps").replaceChildren()
       this.panels = data.maps.map(map => new Panel(this, map))
@@ -245,16 +252,17 @@ class View {
   }
 
   report() {
-    const { hovered, selected, labels, angles } = this
+    const { hovered, selected, labels, angles, classes, data } = this
     let text = "Point at a dot to see it in both maps. Draw a lasso around several to light them up."
     if (hovered !== null) {
-      text = `Test digit ${hovered}: a ${labels[hovered]}, turned by ${angles[hovered]}°.`
+      text = data.names?.[hovered] ?? `Test digit ${hovered}: a ${labels[hovered]}, turned by ${angles[hovered]}°.`
     } else if (selected) {
-      const counts = Array(10).fill(0)
+      const counts = Array(256).fill(0)
       labels.forEach((label, i) => (counts[label] += selected[i]))
       const [total, most] = [counts.reduce((a, b) => a + b), Math.max(...counts)]
       const share = Math.round((100 * most) / total)
-      text = `${total} digits in the lasso. The commonest is ${counts.indexOf(most)}, at ${share}%.`
+      text = `${total} ${data.names ? "rows" : "digits"} in the lasso.`
+      if (classes) text += ` The commonest is ${classes[counts.indexOf(most)]}, at ${share}%.`
     }
     this.part(".status").textContent = text
   }

@@ -73,7 +73,7 @@ class TableFile:
     def read(self, known: Collection[str] = ()) -> Table:
         """`known` holds names that the user expects in the header."""
         parts = self.parts()
-        if self.part not in (parts or [None]) and (self.part or len(parts) > 1):
+        if self.part not in parts and (self.part or len(parts) > 1):
             raise TableError(
                 f"{self.name} holds {', '.join(parts) or 'one table'}. "
                 f"Name one, as in {self.name}{':' + parts[0] if parts else ''}."
@@ -128,11 +128,11 @@ def _decoded(name: str, content: bytes) -> str:
 def _workbook(stream: io.BytesIO) -> Any:
     from python_calamine import CalamineWorkbook
 
-    return CalamineWorkbook.from_filelike(stream)
+    return CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
 
 
 def _sheet_as_text(name: str, stream: io.BytesIO, part: str) -> str:
-    """A sheet has the same titles, gaps and typed-in numbers as a CSV file, so it is read as one."""
+    """A sheet has the titles, gaps and typed-in numbers of a CSV file, so it is read as one."""
     if not part:
         return ""
     sheet, text = _workbook(stream).get_sheet_by_name(part), io.StringIO()
@@ -192,7 +192,7 @@ def _array_table(name: str, values: Matrix) -> Table:
         raise TableError(f"{name} has no rows.")
     rows = np.arange(1, values.shape[0] + 1)
     if is_sparse(values):
-        require_within_limits(name, *values.shape, values.nnz)
+        require_within_limits(name, len(rows), values.shape[1], values.nnz)
         if values.format != "coo":
             values.check_format()  # indices out of range would crash SciPy
         from scipy.sparse import csr_array

@@ -13,7 +13,7 @@ Mark = Literal[".", ","]
 
 _MINUS, _SPACERS = "\u2212", "' \u2019\u00a0\u202f"
 # Generous, so that a column of "12 %" is reported as faulty numbers instead of passing for text.
-LIKE_A_NUMBER = rf"^[-+{_MINUS}(]?[$€£]?[.,]?\d[\d.,{_SPACERS}]*([eE][-+]?\d+)?[%$€£)]?$"
+LIKE_A_NUMBER = rf"^[-+{_MINUS}(]?[$€£]?[.,]?\d[\d.,{_SPACERS}]*([eE][-+]?\d+)?[-%$€£)]?$"
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 may be a fraction or a thousand
 _TRUTHS = pa.array(["false", "true"])
@@ -27,7 +27,7 @@ def with_numbers(name: str, cells: pa.Table, rows: Array, named: bool, notes: li
         try:
             numbers[column] = _cast(values)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            if pa.types.is_string(values.type) and _mostly_numbers(values):
+            if pa.types.is_string(values.type) and _has_numbers(values):
                 numbers[column] = None
 
     awkward = [column for column, values in numbers.items() if values is None]
@@ -46,11 +46,12 @@ def _cast(values: pa.ChunkedArray) -> Array:
     return numbers
 
 
-def _mostly_numbers(values: pa.ChunkedArray) -> bool:
+def _has_numbers(values: pa.ChunkedArray) -> bool:
+    """In over a third of its cells. The others are then faults, not a sign that it is text."""
     present = values.filter(pc.invert(pc.is_in(values, pa.array(MISSING))))
     numbers = pc.and_not(_matches(present, LIKE_A_NUMBER), _matches(present, _DATE))
     truths = pc.is_in(pc.utf8_lower(present), _TRUTHS)
-    return bool(2 * pc.sum(pc.or_(numbers, truths), min_count=0).as_py() > len(present))
+    return bool(3 * pc.sum(pc.or_(numbers, truths), min_count=0).as_py() > len(present))
 
 
 def _decimal_mark(
@@ -64,7 +65,7 @@ def _decimal_mark(
     commas = [c for c in awkward if pc.any(pc.match_substring(cells[c], ",")).as_py()]
     if not commas:
         return "."
-    for_comma, for_point = (sum(proves(m, c) for c in written) for m in (",", "."))  # type: ignore[arg-type]
+    for_comma, for_point = (sum(proves(m, c) for c in written) for m in (",", "."))
     if for_comma or for_point:
         return "," if for_comma > for_point else "."
     for column in commas:

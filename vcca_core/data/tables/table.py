@@ -76,7 +76,8 @@ class Table:
         whole = list(columns) == self.numeric
         values = self.values if whole else self.values[:, [self.places[c] for c in columns]]
         if not np.isfinite(values.data if is_sparse(values) else values).all():
-            rows, places = (values * 0 != 0).nonzero()
+            with np.errstate(invalid="ignore"):
+                rows, places = (values * 0 != 0).nonzero()
             raise self._not_a_number(rows[0], columns[places[0]], others=len(rows) - 1)
         return values
 

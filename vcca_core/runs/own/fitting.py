@@ -73,5 +73,6 @@ def _write_preview(run: Run, model: TwoViewModel, tuning: Pairs) -> None:
         shared_means(model, view, getattr(tuning, view)), np.arange(len(tuning))
     )
     labels = np.zeros(len(tuning)) if tuning.labels is None else tuning.labels
-    preview = {"points": points.astype(np.float16), "labels": labels.astype(np.uint8)}
-    files.write_arrays(run.path / PREVIEW, preview)
+    files.write_arrays(
+        run.path / PREVIEW, {"points": points.astype(np.float16), "labels": labels.astype(np.uint8)}
+    )

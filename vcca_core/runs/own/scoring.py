@@ -48,7 +48,8 @@ def write_results(
     report("Fitting PCA and CCA", 0)
     x, y = thirds(pairs.x, parts), thirds(pairs.y, parts)
     baselines = _baselines(run, pairs[parts[0]], model.sizes["z"])
-    features = {name: thirds(latents[name], parts) for name in ("z", "h_x") if name in latents}
+    of_view_1 = {name: values for name, values in latents.items() if name != "h_y"}
+    features = {name: thirds(values, parts) for name, values in of_view_1.items()}
     features |= {"raw": x} | {n: _shared(found, "x", x) for n, found in baselines.items()}
     multimodal = {}
     if model.shared_views == VIEWS:
@@ -59,9 +60,7 @@ def write_results(
     held_out = np.concatenate(rows.first(0, points // 3, points // 3))
     sample = np.concatenate([*rows.first(points - len(held_out)), held_out])
     jobs: dict[str, Callable[[], Any]] = {
-        f"map_{name}": partial(tsne_map, latents[name][sample])
-        for name in ("z", "h_x")
-        if name in latents
+        f"map_{name}": partial(tsne_map, values[sample]) for name, values in of_view_1.items()
     }
     jobs |= {f"view_2_{n}": partial(tasks.regression, found, y) for n, found in features.items()}
     if rows.labels:
@@ -133,7 +132,8 @@ def _explained(model: TwoViewModel, view: View, z: Array, values: Matrix) -> dic
 def _all_at_once(
     jobs: dict[str, Callable[[], Any]], on_progress: Callable[[float], None]
 ) -> dict[str, Any]:
-    pool, done = ThreadPoolExecutor(min(os.cpu_count() or 1, 4)), {}
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+    done: dict[str, Any] = {}
     try:
         for name, future in [(name, pool.submit(job)) for name, job in jobs.items()]:
             on_progress(len(done) / len(jobs))

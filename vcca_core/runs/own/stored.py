@@ -63,6 +63,37 @@ class Rows:
         )
 
 
+@dataclass(frozen=True)
+class Sample:
+    """The rows on the maps, with their values."""
+
+    rows: Rows
+    results: dict[str, Array]
+
+    @cached_property
+    def described(self) -> dict[str, Array]:
+        return self.rows.described(self.results["sample"])
+
+    @cached_property
+    def features(self) -> dict[str, tuple[View, int]]:
+        """Where each column of the two views is, by a name that says which view it is of."""
+        views = zip(VIEWS, self.rows.run.config.columns, strict=True)
+        return {
+            f"{name} (view {number})": (view, place)
+            for number, (view, names) in enumerate(views, start=1)
+            for place, name in enumerate(names or ())
+        }
+
+    def column(self, name: str) -> Array:
+        """Text, or a feature in its own units."""
+        if name in self.described:
+            return self.described[name]
+        view, place = self.features[name]
+        scaling = self.rows.run.scalings()[view]
+        values: Array = self.results[view][:, place] * scaling.spread[place] + scaling.centre[place]
+        return values.round(5 - int(np.log10(scaling.spread[place])))  # float32 blurs the rest
+
+
 def pack_view(view: View, values: Matrix) -> dict[str, Array]:
     if is_sparse(values):
         return {f"{view}_{part}": getattr(values, part) for part in _SPARSE}

@@ -1,0 +1,132 @@
+"""A lesson in four steps: from variance to correlation, past straight lines, to parts."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import streamlit as st
+
+from pages.widgets import cache, show
+from pages.widgets.controls import choice, row
+from pages.widgets.frame import frame, link
+from pages.widgets.words import SHADES, SHARED
+from vcca_core.analysis.pictures import PRIVATE_COLOUR, SHARED_COLOUR, wrapped
+from vcca_core.analysis.scatter import scatter
+
+if TYPE_CHECKING:
+    from vcca_core.lesson import Lesson
+
+PARTS = {
+    "pca": "Parts that cancel each other: hard to name, but the fewest for a given error.",
+    "k-means": "One part for each image, so each part is a whole digit.",
+    "nmf": "Parts can only add ink, so they become strokes.",
+    "semi-nmf": "Amounts are never negative, but a part may also take ink away.",
+    "convex-nmf": "Each part is a blend of real images, so it looks like a digit again.",
+    "deep-semi-nmf": "Semi-NMF of the amounts of another Semi-NMF.",
+}
+
+frame("From CCA to VCCA", chooses=False)
+
+
+@st.cache_resource(show_spinner="Fitting", max_entries=256)
+def taught(signal: float, noise: float, bend: float) -> "Lesson":
+    cache.load_libraries()
+    from vcca_core.lesson import teach
+
+    return teach(signal, noise, bend)
+
+
+def clouds(step: str, bend: float) -> "Lesson":
+    sliders = {
+        "Shared signal": (0.0, 2.0, 1.0),
+        "Private noise": (0.25, 2.0, 1.5),
+        "Bend": (0.0, 1.0, bend),
+    }
+    with row():
+        values = [
+            st.slider(
+                name,
+                *span,
+                0.25,
+                key=f"{name.split()[-1].lower()}_{step}",
+                width=260,
+                bind="query-params",
+            )
+            for name, span in sliders.items()
+        ]
+    return taught(*values)
+
+
+def compare(lesson: "Lesson", methods: tuple[str, ...]) -> None:
+    shades = ((lesson.shared + 1) / 2 * (len(SHADES) - 1)).round().astype(int)
+    pictures = {}
+    for index, view in enumerate(lesson.views):
+        lines = {
+            PRIVATE_COLOUR: lesson.directions["PCA"][index],
+            SHARED_COLOUR: lesson.directions["CCA"][index],
+        }
+        pictures[f"**View {index + 1}**"] = scatter(view, shades, SHADES, reach=5, directions=lines)
+    for method in methods:
+        label = f"**{method}**: correlation {lesson.correlation(method):.2f}"
+        pictures[label] = scatter(lesson.readings[method], shades, SHADES)
+    show.gallery(pictures, 4)
+    st.caption(
+        "Colour is the shared number, which no method is told. :orange[**PCA**] and :blue[**CCA**] "
+        "read each view along their line. The last two plots set what a method reads from view 1 "
+        "against what it reads from view 2, on points that it did not learn from."
+    )
+
+
+def variance() -> None:
+    st.markdown(
+        "PCA follows whatever varies most; CCA follows what the two views agree on. Raise the "
+        "private noise past the shared signal, and watch PCA's line swing away."
+    )
+    compare(clouds("1", bend=0.0), ("PCA", "CCA"))
+
+
+def covariance() -> None:
+    st.markdown(
+        "CCA turns and stretches each view until all that is left is a variance of 1 and, for each "
+        "pair of new axes, one correlation. Look at the blocks off the diagonal."
+    )
+    lesson = clouds("1", bend=0.0)
+    with st.grid(2, min_column_width=300):
+        show.matrix("**Before**: the views' covariance", lesson.before, ["x1", "x2", "y1", "y2"])
+        show.matrix("**After**: that of CCA's axes", lesson.after, ["u1", "u2", "v1", "v2"])
+    with st.expander("The formula"):
+        st.latex(
+            r"\Sigma_{xx}^{-1/2} \Sigma_{xy} \Sigma_{yy}^{-1/2} = A\,\mathrm{diag}(\rho)\,B^\top"
+        )
+        st.latex(r"u = A^\top \Sigma_{xx}^{-1/2} x, \quad v = B^\top \Sigma_{yy}^{-1/2} y")
+
+
+def a_bend() -> None:
+    st.markdown(
+        "Now view 2 follows the square of the shared number, and no straight line can match the "
+        "views. Kernel CCA can. Deep CCA learns the curves with networks, and VCCA adds the way "
+        f"back, from {SHARED} to each view."
+    )
+    compare(clouds("3", bend=1.0), ("CCA", "Kernel CCA"))
+    link("Compare", "See them all on noisy MNIST")
+
+
+def parts() -> None:
+    st.markdown(
+        "With one view, a method can only write each digit as a sum of parts. Look at how the "
+        "rules shape them. None can tell the digit from its tilt: that takes a second view."
+    )
+    with st.grid(2, min_column_width=340):
+        for name, remark in PARTS.items():
+            run = cache.shipped()[name]
+            found = cache.results(run)["parts"][:16].astype(np.float32)
+            found = found / np.abs(found).max(1, keepdims=True)
+            with st.container(gap="xxsmall"):
+                st.markdown(f"**{run.config.recipe.model.label}**. {remark}")
+                show.picture(
+                    wrapped(found / 2 + 0.5 if found.min() < -0.1 else found, 8), "Sixteen parts"
+                )
+
+
+STEPS = {"1 PCA or CCA": variance, "2 Covariance": covariance, "3 A bend": a_bend, "4 Parts": parts}
+STEPS[choice("Step", list(STEPS), "step", hide_label=True)]()
+cache.warm_up()

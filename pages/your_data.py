@@ -1,0 +1,70 @@
+"""Two tables about the same samples: what was understood, a fit, and what they share."""
+
+import streamlit as st
+
+from pages.widgets import access, cache, live_run, own_form, own_maps, own_report
+from pages.widgets.controls import row
+from pages.widgets.frame import choose_run, frame, link, visible_runs
+from pages.widgets.words import SHARED, as_text, provenance
+from vcca_core.runs import jobs
+from vcca_core.runs.folder import Run
+from vcca_core.runs.status import status
+
+frame("Your data", chooses=False)
+
+
+def bring() -> None:
+    st.markdown(
+        f"Bring two tables with a row for each sample, and see what is {SHARED} and what is "
+        ":orange[**private**] to each. The files stay on this machine."
+    )
+    try:
+        tables = own_form.tables()
+        if not tables:
+            return
+        plan = own_form.plan(tables)
+        with st.container(border=True):
+            st.markdown(
+                "**What was understood**\n"
+                + "".join(f"\n- {as_text(line)}" for line in plan.understood())
+            )
+        if st.button("Fit", type="primary", icon=":material/play_arrow:"):
+            with st.spinner("Starting"):
+                choose_run(jobs.start_planned(plan).name)
+            st.rerun()
+    except (ValueError, OSError, MemoryError) as error:
+        st.error(as_text(str(error)))
+
+
+def follow(run: Run) -> None:
+    st.markdown(f"**{as_text(run.name)}** is {provenance(run)}.")
+    with row():
+        st.button("Fit other tables", on_click=st.query_params.clear)
+        link("Training", "Its curves")
+        if run.finished:
+            link("Compare", "Beside the baselines")
+            link("Live SVM", "Classify with it")
+    if run.finished:
+        own_report.verdict(run)
+        own_maps.page(run)
+        return
+    before = status(run).state
+
+    @st.fragment(run_every=0.5 if before == "running" else None)
+    def progress() -> None:
+        if (now := status(run)).state != before:
+            st.rerun()
+        with cache.run_errors():
+            live_run.state(run, now)
+
+    progress()
+
+
+chosen = visible_runs().get(st.query_params.get("run", ""))
+if not access.is_host():
+    st.info(f"This page fits a model to your own two tables. {access.HOST_ONLY}")
+elif chosen and chosen.config.tables:
+    follow(chosen)
+else:
+    bring()
+cache.warm_up()

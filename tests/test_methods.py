@@ -1,0 +1,168 @@
+"""The baselines give right answers, and every method has the same shape."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from scipy import sparse
+from scipy.linalg import subspace_angles
+from sklearn import cross_decomposition
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+
+import vcca_core as vc
+from vcca_core.lesson import teach
+from vcca_core.models.canonical import canonical
+from vcca_core.models.dcca import total_correlation
+from vcca_core.models.multi_view_lstm import TOPOLOGIES, MultiViewLSTMModel
+from vcca_core.training.methods import METHODS
+
+RANDOM = np.random.default_rng(0)
+Z = RANDOM.normal(size=(401, 3))
+X, Y = (Z @ RANDOM.normal(size=(3, d)) + RANDOM.normal(size=(401, d)) for d in (7, 5))
+COUNTS, TAGS = (2 * abs(X)).round().astype(int), (Y > 0.5).astype(int)
+
+
+def brief(method):
+    model = vc.estimator(method)
+    wanted = {"n_components": 2, "hidden": (8,), "epochs": 2, "rounds": 5, "n_landmarks": 30}
+    return model.set_params(**{k: v for k, v in wanted.items() if k in model.get_params()})
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_method_takes_any_input_keeps_row_order_and_survives_saving(method, tmp_path):
+    model = brief(method).fit(COUNTS, TAGS)
+    z = model.transform(COUNTS)
+    assert np.isfinite(z).all()
+    assert model.transform(COUNTS[::-1])[::-1] == pytest.approx(z, abs=1e-3)
+    for same in (COUNTS.astype(float), pd.DataFrame(COUNTS), sparse.csr_matrix(COUNTS)):
+        assert model.transform(same) == pytest.approx(z, abs=1e-3)
+    assert clone(model).fit(COUNTS, sparse.csr_matrix(TAGS)).transform(COUNTS) == pytest.approx(
+        z, abs=1e-3
+    )
+    model.save(tmp_path / "run")
+    assert np.array_equal(vc.load(tmp_path / "run").transform(COUNTS), z)
+    search = GridSearchCV(make_pipeline(MinMaxScaler(clip=True), model), {}, cv=2).fit(X, TAGS)
+    assert np.isfinite(search.best_score_)
+
+
+def test_cca_agrees_with_scikit_learn_and_with_qr():
+    ours = vc.CCA(3).fit(X, Y)
+    u, v = cross_decomposition.CCA(3, tol=1e-12, max_iter=5000).fit_transform(X, Y)
+    theirs = [np.corrcoef(a, b)[0, 1] for a, b in zip(u.T, v.T, strict=True)]
+    assert ours.correlations_ == pytest.approx(theirs, abs=1e-6)
+    angles = subspace_angles(X - X.mean(0), Y - Y.mean(0))
+    assert ours.correlations_ == pytest.approx(np.cos(angles)[::-1][:3], abs=1e-6)
+    assert abs(np.corrcoef(ours.transform(X).T, u.T)[:3, 3:]) == pytest.approx(np.eye(3), abs=1e-3)
+    assert ours.ridge_ == 0
+
+
+def test_with_more_columns_than_rows_cca_regularises_and_says_so():
+    x, y = RANDOM.normal(size=(40, 120)), RANDOM.normal(size=(40, 21))
+    with pytest.warns(UserWarning, match="regularised.*cross-validation"):
+        model = vc.CCA(3).fit(x, y)
+    assert model.ridge_ > 0
+    assert model.correlations_.max() < 0.6
+    with pytest.raises(ValueError, match="near 1 in any data"):
+        vc.CCA(3, ridge=0).fit(x, y)
+
+
+def test_probabilistic_ccas_posterior_means_span_ccas_subspace():
+    plain, probabilistic = (kind(2).fit_transform(X, Y) for kind in (vc.CCA, vc.ProbabilisticCCA))
+    assert subspace_angles(plain, probabilistic).max() < 1e-3
+
+
+@pytest.mark.parametrize("kind", [vc.SemiNMF, vc.ConvexNMF, vc.DeepSemiNMF])
+@pytest.mark.parametrize("values", [X, COUNTS], ids=["signed", "counts"])
+def test_a_factorisations_objective_never_rises(kind, values):
+    objectives = kind(3, rounds=40).fit(values).objectives_
+    assert (np.diff(objectives) <= 1e-6 * objectives[0]).all()
+    assert objectives[-1] < objectives[0]
+
+
+@pytest.mark.parametrize("kind", [vc.NMF, vc.KMeans])
+def test_more_rounds_of_scikit_learns_factorisations_are_never_worse(kind):
+    objectives = [kind(3, rounds=rounds).fit(COUNTS).objectives_[0] for rounds in (1, 2, 5, 50)]
+    assert objectives == sorted(objectives, reverse=True)
+
+
+def test_dccas_loss_is_the_sum_of_the_canonical_correlations():
+    f, g = torch.tensor(X[:, :5]), torch.tensor(Y)
+    expected = canonical(X[:, :5], Y, 5).correlations.sum()
+    assert total_correlation(f, g, 1e-9).item() == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "size"),
+    [
+        pytest.param(X, Y, 2, id="a last batch of one row, and different widths"),
+        pytest.param(X, Y, 150, id="150 dimensions"),
+        pytest.param(np.hstack([X, X, 0 * X]), np.hstack([Y, 1 + 0 * Y]), 4, id="repeats"),
+        pytest.param(X, X, 4, id="identical views"),
+        pytest.param(0 * X, Y, 2, id="a constant view"),
+    ],
+)
+@pytest.mark.parametrize("kind", [vc.DCCA, vc.DCCAE])
+def test_deep_cca_stays_finite(kind, x, y, size):
+    model = kind(size, hidden=(16,), epochs=3, batch_size=200).fit(x, y)
+    z = model.transform(x, y)
+    assert z.shape == (401, 2 * size)
+    assert np.isfinite(z).all()
+
+
+def test_a_batch_too_small_for_the_dimensions_is_refused():
+    with pytest.raises(ValueError, match="a batch needs 52 rows or more; this one has 20"):
+        vc.DCCA(50, epochs=1, batch_size=20).fit(X, Y)
+
+
+@pytest.mark.parametrize("method", ["kcca", "dcca", "dcca-pretrained", "dccae"])
+def test_nonlinear_methods_find_a_bend_that_cca_misses(method):
+    x = RANDOM.uniform(-1, 1, size=(1200, 2))
+    y = np.stack([x[:, 0] ** 2, RANDOM.normal(size=1200)], 1)
+    model = vc.estimator(method, n_components=1)
+    if method != "kcca":
+        model.set_params(hidden=(32,), dropout=0, epochs=30, batch_size=200, learning_rate=0.02)
+    scores = [m.fit(x[:1000], y[:1000]).score(x[1000:], y[1000:]) for m in (model, vc.CCA(1))]
+    assert scores[0] > 0.9 > 0.25 > scores[1]
+
+
+@pytest.mark.parametrize("method", ["cca", "contrastive", "corrnet", "mvae", "vcca-private"])
+def test_either_view_retrieves_the_other(method):
+    x, y = (Z @ RANDOM.normal(size=(3, 8)) + 0.1 * RANDOM.normal(size=(401, 8)) for _ in "xy")
+    model = vc.estimator(method, n_components=3)
+    if method != "cca":
+        model.set_params(hidden=(32,), dropout=0, epochs=30, batch_size=50, learning_rate=0.01)
+    matches = model.fit(x[:350], y[:350]).similarity(x[350:], y[350:])
+    for direction in (matches, matches.T):
+        assert np.mean(direction.argmax(1) == np.arange(51)) > 0.4
+
+
+def test_the_lesson_shows_what_it_says():
+    with warnings.catch_warnings(action="error"):
+        quiet, noisy, bent = teach(1, 0.25, 0), teach(1, 2, 0), teach(1, 1.5, 1)
+    assert quiet.correlation("PCA") > 0.9 > 0.2 > noisy.correlation("PCA")
+    assert noisy.correlation("CCA") > 0.9
+    assert bent.correlation("Kernel CCA") > 0.7 > 0.2 > bent.correlation("CCA")
+    assert noisy.after[:2, :2] == pytest.approx(np.eye(2), abs=0.2)
+
+
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+def test_a_views_memory_hears_only_what_its_topology_allows(topology):
+    model = MultiViewLSTMModel((2, 1), 6, topology, 2)
+    steps = torch.randn(1, 2, 3)
+    changed = steps + torch.tensor([[0, 0, 1], [0, 0, 0]])  # view 2, in the first step
+    for length, heard in ((1, topology == "early-fusion"), (2, topology != "view-specific")):
+        a, b = (model.shared("x", s[:, :length].flatten(1)).mean[:, :6] for s in (steps, changed))
+        assert torch.equal(a, b) != heard
+
+
+def test_the_lstm_learns_what_only_both_views_together_tell():
+    signs = RANDOM.choice([-1, 1], size=(200, 1, 2))
+    sequences = signs + 0.3 * RANDOM.normal(size=(200, 6, 2))
+    labels = np.where(signs.prod(2)[:, 0] > 0, "same", "opposite")
+    model = vc.MultiViewLSTM((1, 1), units=9, epochs=15, learning_rate=0.03)
+    assert model.fit(sequences[:150], labels[:150]).score(sequences[150:], labels[150:]) > 0.9
