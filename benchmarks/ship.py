@@ -1,6 +1,6 @@
 """Copy a finished run into `checkpoints/`.
 
-    python benchmarks/ship.py RUN [--name NAME] [--weights]
+    python -m benchmarks.ship RUN [--name NAME] [--weights]
 
 With --weights the weights ship in half precision, and the run is scored again from those.
 """

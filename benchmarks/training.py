@@ -1,21 +1,16 @@
 """Training speed beside cca-zoo's DVCCAPrivate, on the paper's networks at batch 200.
 
-    python benchmarks/training.py [--steps 60 --steps 1000]
+    python -m benchmarks.training [--steps 60 --steps 1000]
 
 Each measurement is one whole fit in a new process, from arrays to a trained model; imports are
-not counted. cca-zoo goes into an environment of its own under build/, on top of this one's torch.
+not counted.
 """
 
 import json
-import site
-import subprocess
 import sys
-import tempfile
 import time
-import venv
 from collections.abc import Callable
 from itertools import pairwise
-from pathlib import Path
 from typing import Annotated
 
 import torch
@@ -23,10 +18,10 @@ import typer
 from torch import nn
 
 import vcca_core as vc
+from benchmarks.peer import in_new_process
 from vcca_core.data.pairs import Pairs
 from vcca_core.training.hardware import Hardware
 
-PEER = "cca-zoo[deep]==4.0.1"
 BATCH, HIDDEN, PIXELS, SHARED, PRIVATE, DROPOUT = 200, (1024, 1024, 1024), 784, 40, 30, 0.2
 
 Fit = Callable[[Pairs, int], object]
@@ -121,20 +116,6 @@ def measure(name: str, steps: int) -> dict[str, float]:
     }
 
 
-def peer_python() -> Path:
-    folder = Path(__file__).resolve().parent.parent / "build" / "peers"
-    python = folder / "bin" / "python"
-    if not (folder / "ready").exists():
-        venv.create(folder, with_pip=True)
-        (packages,) = folder.glob("lib/*/site-packages")
-        (packages / "product.pth").write_text(
-            f"import site; site.addsitedir({site.getsitepackages()[0]!r})"
-        )
-        subprocess.run([python, "-m", "pip", "install", "-q", PEER], check=True)
-        (folder / "ready").touch()
-    return python
-
-
 def main(
     steps: Annotated[list[int] | None, typer.Option(help="Default: 60 and 1000.")] = None,
     only: Annotated[str | None, typer.Option(hidden=True)] = None,
@@ -143,7 +124,7 @@ def main(
     if only:
         print("\n" + json.dumps(measure(only, steps[0])))
         return
-    hardware, python = Hardware.choose(), peer_python()
+    hardware = Hardware.choose()
     names = ["ours", "cca-zoo", "bare products"]
     names += ["ours, float32", "cca-zoo, bf16-mixed"] * hardware.bfloat16
     names += ["ours, CUDA graph"] * (hardware.device.type == "cuda")
@@ -152,17 +133,9 @@ def main(
     for count in steps:
         results: dict[str, dict[str, float]] = {}
         for name in names:
-            command = [
-                str(python),
-                str(Path(__file__).resolve()),
-                f"--only={name}",
-                f"--steps={count}",
-            ]
-            with tempfile.TemporaryDirectory() as scratch:  # for Lightning's logs
-                done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
-            if done.returncode:
-                sys.exit(done.stderr)
-            result = results[name] = json.loads(done.stdout.splitlines()[-1])
+            result = results[name] = in_new_process(
+                "benchmarks.training", f"--only={name}", f"--steps={count}"
+            )
             ratio = result["seconds"] / results["ours"]["seconds"]
             cells = f"{result['seconds']:.1f} | {ratio:.2f}x | {result['gigabytes']:.2f}"
             print(f"| {count} | {name} | {cells} |", flush=True)

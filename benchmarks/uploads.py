@@ -1,6 +1,6 @@
 """How many files in a folder `read_digit` and a run's SVM read as the right digit.
 
-    python benchmarks/uploads.py FOLDER [--run vcca-cross]
+    python -m benchmarks.uploads FOLDER [--run vcca-cross]
 
 Each file's name starts with its digit and an underscore, as in 7_1.png. A refusal is a miss.
 """

@@ -1,6 +1,6 @@
 """How many generated variants keep their digit, by a classifier that is trained separately.
 
-    python benchmarks/variants.py vcca-cross vcca-private
+    python -m benchmarks.variants vcca-cross vcca-private
 
 Each test digit's z is decoded with one untempered draw of h_x from N(0, I).
 """

@@ -3,6 +3,7 @@ import pytest
 
 import vcca_core as vc
 from vcca_core.runs import results, training
+from vcca_core.runs.own import scoring
 
 
 @pytest.fixture(autouse=True)
@@ -23,6 +24,11 @@ def little_mnist(splits, monkeypatch):
     for module in (training, results):
         monkeypatch.setattr(module, "noisy_mnist", lambda name: splits[name][:1000])
     monkeypatch.setattr(results, "tsne_map", lambda latents, on_progress: latents[:, :2])
+
+
+@pytest.fixture
+def no_tsne(monkeypatch):
+    monkeypatch.setattr(scoring, "tsne_map", lambda latents: latents[:, :2])
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,8 @@ from torch.distributions import Bernoulli, MultivariateNormal, Normal, kl_diverg
 
 from vcca_core.models.distributions import Posterior
 from vcca_core.models.orthogonality import orthogonality_score
-from vcca_core.models.settings import CrossSettings, VCCASettings, ViewShape
+from vcca_core.models.settings import ViewShape
+from vcca_core.models.settings.vcca import CrossSettings, VCCASettings
 
 SHAPES = ViewShape(columns=5, unit_interval=True), ViewShape(columns=4, unit_interval=True)
 

@@ -85,7 +85,8 @@ def test_save_and_load_give_the_same_latents(fitted, tables, tmp_path):
     assert np.array_equal(loaded.transform(*tables), fitted.transform(*tables))
     assert np.array_equal(loaded.transform_private(*tables), fitted.transform_private(*tables))
     assert np.array_equal(loaded.predict(tables[0]), fitted.predict(tables[0]))
-    assert (loaded.get_params(), loaded.history_) == (fitted.get_params(), fitted.history_)
+    assert loaded.history_ == fitted.history_
+    assert clone(loaded).fit(*tables).config_.recipe == fitted.config_.recipe
 
 
 def test_vcca_cross_saves_and_loads(splits, tmp_path):
@@ -126,11 +127,11 @@ def test_scikit_learn_can_clone_pipe_and_search(tables):
     assert search.best_params_ == {"epochs": 20}
 
 
-@pytest.mark.parametrize("kind", [vc.VCCA, vc.VCCACross])
+@pytest.mark.parametrize("kind", [vc.VCCA, vc.VCCACross, vc.DCCA, vc.DCCAE, vc.CorrNet])
 def test_an_estimators_defaults_are_its_settings_defaults(kind):
     defaults = {name: p.default for name, p in inspect.signature(kind).parameters.items()}
     expected = kind.settings_class().model_dump(exclude={"method"})
-    assert {name: defaults[name] for name in expected} == expected
+    assert all(defaults[name] in (None, value) for name, value in expected.items())
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ import torch
 
 from vcca_core.data.pairs import Pairs
 from vcca_core.models import cpu_layers, networks
-from vcca_core.models.settings import CrossSettings, VCCASettings, ViewShape
+from vcca_core.models.settings import ViewShape
+from vcca_core.models.settings.vcca import CrossSettings, VCCASettings
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import new_model, train
 from vcca_core.training.schedule import Schedule
@@ -74,7 +75,7 @@ def test_dropout_comes_before_every_layer_and_only_in_training(monkeypatch):
 def test_a_step_is_torchs_adamw():
     model = new_model(MODELS[0], SHAPES, PAIRS, 0)
     twin = copy.deepcopy(model)
-    step = Step(model, PAIRS, Hardware(torch.device("cpu")), weight_decay=0.1)
+    step = Step(model, PAIRS, Hardware(torch.device("cpu")), Schedule(weight_decay=0.1))
     optimiser = torch.optim.AdamW(twin.parameters(), 2e-3, weight_decay=0.1)
     for _ in range(3):
         torch.manual_seed(0)
@@ -118,7 +119,7 @@ def test_a_captured_graph_trains_as_the_plain_step_does(options):
 @pytest.mark.parametrize("options", MODELS, ids=lambda options: options.method)
 def test_a_step_on_cuda_never_waits_for_the_device(options):
     hardware = Hardware.choose("cuda")
-    step = Step(new_model(options, SHAPES, PAIRS, 0).cuda(), PAIRS, hardware, 0)
+    step = Step(new_model(options, SHAPES, PAIRS, 0).cuda(), PAIRS, hardware, Schedule())
     rows = torch.arange(32, device="cuda")
     step(rows, 1e-3, 0)
     torch.cuda.set_sync_debug_mode("error")

@@ -5,6 +5,7 @@ import pytest
 
 import vcca_core as vc
 from vcca_core.analysis.maps import nearest
+from vcca_core.analysis.paper import TABLE_1
 from vcca_core.paths import shipped_runs_folder
 from vcca_core.runs.catalog import find_run, shipped_runs
 from vcca_core.runs.folder import RESULTS, Run
@@ -12,7 +13,7 @@ from vcca_core.training.recipes import RECIPES
 
 
 @pytest.mark.parametrize(
-    ("name", "limit"), [("vcca", 0.04), ("vcca-private", 0.04), ("vcca-cross", 0.012)]
+    ("name", "limit"), [("vcca", 0.04), ("vcca-private", 0.04), ("vcca-cross", 0.009)]
 )
 def test_shipped_weights_reproduce_their_stored_accuracy(splits, name, limit):
     run, test = find_run(name), splits["test"]
@@ -33,14 +34,22 @@ def test_shipped_weights_reproduce_their_stored_accuracy(splits, name, limit):
 def test_each_shipped_run_is_a_whole_run_of_its_recipe(run):
     recipe = run.config.recipe
     assert recipe == RECIPES[recipe.name]
-    assert run.history()[-1]["epoch"] == recipe.schedule.epochs
+    assert run.history()[-1]["epoch"] == (recipe.schedule.epochs if recipe.schedule else 0)
     assert run.finished
+
+
+@pytest.mark.parametrize(
+    ("name", "slack"),
+    [("dcca", 0.01), ("dccae", 0.01), ("contrastive", 0.01), ("cca", 0.02), ("mvae", 0.02)],
+)
+def test_no_baseline_is_much_weaker_than_in_the_paper(name, slack):
+    assert find_run(name).scores()["test_error"] <= TABLE_1[name] + slack
 
 
 def test_the_default_model_separates_shared_from_private():
     assert isinstance(vc.load(), vc.VCCACross)
     scores = find_run("vcca-cross").scores()
-    assert scores["digit_from_h_x"] <= 0.17
+    assert scores["digit_from_h_x"] <= 0.15
     assert scores["rotation_from_z"] <= 0.10
     assert scores["rotation_from_h_x"] >= 0.45
 

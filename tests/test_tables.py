@@ -119,6 +119,12 @@ def test_labels_text_and_columns_in_both_tables_are_never_features():
     assert list(data.annotations) == ["dose", "site", "kind"]
 
 
+def test_labels_may_come_in_a_file_of_their_own():
+    diets = as_csv(pd.DataFrame({"diet": ["fish", "sun oil"] * 15}), "diet.csv")
+    data = read_own_data(as_csv(X), as_csv(Y), Layout(), diets)
+    assert (data.layout.labels, data.annotations["diet"][1]) == (("diet",), "sun oil")
+
+
 def test_whole_numbers_that_identify_rows_in_both_tables_pair_them():
     x, y = (frame.assign(mouse=list(map(int, IDS))) for frame in (X, Y))
     data = read(as_csv(x), as_csv(y[::-1]))

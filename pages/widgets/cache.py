@@ -129,7 +129,13 @@ def latents(run: Run) -> Explored:
 
 @st.cache_resource(show_spinner=False, hash_funcs=BY_RUN, max_entries=32)
 def _results(run: Run) -> dict[str, Array]:
-    return run.arrays(RESULTS)
+    found, needed = (
+        run.arrays(RESULTS),
+        {"sample", "x", "y", "z"} if run.config.tables else {"predictions"},
+    )
+    if missing := {"map_z", *needed} - found.keys():
+        raise RunError(f"{RESULTS} of the run {run.name} lacks {min(missing)}.")
+    return found
 
 
 @st.cache_resource(show_spinner="Reading the run", hash_funcs=BY_RUN, max_entries=4)

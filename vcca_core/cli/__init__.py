@@ -1,5 +1,8 @@
 """The `vcca` command. Each subcommand imports what it needs, so that help comes at once."""
 
+import io
+import sys
+
 import typer
 
 from vcca_core.cli import digits, general, tables
@@ -11,6 +14,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+
+@app.callback()
+def _print_any_name() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe lacks most scripts
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 app.command("app")(general.serve)
 for command in (
     *(digits.train, general.evaluate, digits.variants, tables.fit, tables.encode),

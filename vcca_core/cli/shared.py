@@ -31,7 +31,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except (ValueError, OSError, FloatingPointError, MemoryError) as error:
-        typer.echo(f"Error: {error or type(error).__name__}", err=True)
+        typer.echo(f"Error: {str(error) or 'out of memory'}", err=True)
         raise typer.Exit(1) from None
 
 

@@ -67,6 +67,8 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
             for name, value in self.get_params(deep=False).items()
             if value is not None and name not in _NOT_SETTINGS
         }
+        if "hidden" in given and "cross_prediction" in kind.model_fields:
+            given.setdefault("cross_prediction", 0)  # the paper's own model
         settings = checked(kind, {k: v for k, v in given.items() if k in kind.model_fields})
         (shape_x, scale_x), (shape_y, scale_y) = as_given(x, settings, 0), as_given(y, settings, 1)
         recipe = suited_recipe(self.method, kind, given, x.shape[0], (shape_x, shape_y))

@@ -27,7 +27,7 @@ class VCCA(TwoViewEstimator):
         view_weights: Weight of each view's log-likelihood.
         cross_prediction: Weight of a term that is not the paper's: z alone must predict the other
             view, and is not trained by its own. It keeps z from collapsing or hoarding on tables.
-            None is 20, unless `hidden` is given: then it is 0, and the loss is the paper's.
+            None is 3 to 20, by the number of rows; but if `hidden` is given it is 0, the paper's.
         orthogonality: Weight of equation 15, for both views, as a penalty.
         n_samples: L, the samples drawn of each latent variable.
         epochs: Passes over the data. With None, training stops when the loss on held-out rows

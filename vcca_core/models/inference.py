@@ -57,5 +57,5 @@ def _by_chunks(model: TwoViewModel, function: Callable[..., Tensor], *arrays: Ma
     device, results = model.device, []
     for parts in zip(*(chunks(array, CHUNK) for array in arrays), strict=True):
         tensors = (torch.from_numpy(np.array(part, np.float32)).to(device) for part in parts)
-        results.append(function(*tensors).cpu().numpy())
+        results.append(function(*tensors).float().cpu().numpy())
     return np.concatenate(results)

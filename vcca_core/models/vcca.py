@@ -24,6 +24,7 @@ from vcca_core.models.settings.vcca import VCCASettings
 # The share of the training over which the KL terms reach their full weight. Without it h_y can
 # fall to its prior before the decoder has found a use for it, and never recover.
 WARM_UP = 0.05
+MIN_CROSS_VARIANCE = 0.05
 
 
 class VCCAModel(TwoViewModel):
@@ -106,8 +107,10 @@ class VCCAModel(TwoViewModel):
         view = OTHER[source]
         h = z.new_zeros(*z.shape[:-1], self.settings.n_private)
         likelihood = self.decode(view, z, h)
-        if isinstance(likelihood, Gaussian):  # a learnt variance would excuse a poor mean
-            likelihood = Gaussian(likelihood.mean, z.new_ones(()))
+        if isinstance(likelihood, Gaussian):
+            # Each column's own error, so that z gains little by memorising one that is private.
+            error = (likelihood.mean.detach() - data[view]).square().mean((0, 1))
+            likelihood = Gaussian(likelihood.mean, error + MIN_CROSS_VARIANCE)
         return likelihood.log_prob(data[view]).mean()
 
     def _infer(self, encoders: nn.ModuleDict, view: View, values: Tensor) -> Posterior:

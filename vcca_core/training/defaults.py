@@ -12,7 +12,6 @@ from vcca_core.training.recipe import Recipe
 from vcca_core.training.schedule import Schedule
 
 EVALUATIONS, PATIENCE = 25, 6
-CROSS_PREDICTION = 20.0
 
 
 def as_given(
@@ -38,7 +37,7 @@ def suited_recipe(
     if unknown := given.keys() - {*kind.model_fields, *_schedule_fields(kind)}:
         known = ", ".join([*kind.model_fields, *_schedule_fields(kind)]).replace("method, ", "")
         raise ValueError(f"{name} has no setting {min(unknown)!r}. It has: {known}.")
-    model = _only(kind, _suited_model(kind, given, rows, shapes) | dict(given))
+    model = _only(kind, _suited_model(kind, rows, shapes) | dict(given))
     schedule = None
     if kind.by_gradient:
         schedule = _only(Schedule, _suited_schedule(model, given, rows) | dict(given))
@@ -48,18 +47,19 @@ def suited_recipe(
 
 
 def _suited_model(
-    kind: type[MethodSettings], given: Mapping[str, Any], rows: int, shapes: Shapes
+    kind: type[MethodSettings], rows: int, shapes: Shapes
 ) -> dict[str, Any]:
     x, y = (shape.columns for shape in shapes)
     method = kind.model_fields["method"].default
     if method == "vcca":
+        # With few rows, a heavy weight would pay z to memorise them.
+        weight = round(min(max(rows / 200, 3), 20), 1)
         return {
             "n_components": min(32, max(4, rows // 4)),
             "n_private": min(8, max(1, min(x, y) // 2)),
             "hidden": (64,) if rows < 300 else (256,) if rows < 20_000 else (256, 256),
-            "dropout": 0.2 if rows < 20_000 else 0.05,
-            # Whoever lays out the networks is after the paper's model, and gets its bound.
-            "cross_prediction": 0 if "hidden" in given else CROSS_PREDICTION,
+            "dropout": 0.2 if rows < 20_000 and x >= 20 else 0.05,  # few columns can spare none
+            "cross_prediction": weight,
         }
     if method in ("cca", "pca", "nmf"):
         size = min(10, x, rows - 1, y if method == "cca" else x)
@@ -78,7 +78,7 @@ def _suited_schedule(model: MethodSettings, given: Mapping[str, Any], rows: int)
     if "epochs" in given:
         return suited
     per_epoch = max(rows // max(batch_size, 1), 1)
-    epochs = math.ceil(min(max(25 * math.sqrt(rows), 400), 8000) / per_epoch)
+    epochs = math.ceil(min(max(25 * math.sqrt(rows), 400), 4000) / per_epoch)
     return suited | {
         "epochs": epochs,
         "evaluations_per_epoch": max(EVALUATIONS // epochs, 1),

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -53,8 +54,16 @@ class Hardware:
         if on_cpu:
             _keep_freed_memory()
         devices = [] if on_cpu else [self.device]
-        with torch.random.fork_rng(devices, device_type="cuda" if on_cpu else self.device.type):
-            yield
+        try:
+            with torch.random.fork_rng(devices, device_type="cuda" if on_cpu else self.device.type):
+                yield
+        except RuntimeError as error:  # only CUDA's lack of memory has a class of its own
+            if not re.search("out of memory|allocate memory|not enough memory", str(error)):
+                raise
+            raise MemoryError(
+                f"Training ran out of memory on {self.describe()}. Free some and resume, or start "
+                "again with a smaller batch_size or network."
+            ) from error
 
 
 def _device(name: str) -> torch.device:

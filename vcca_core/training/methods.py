@@ -6,7 +6,6 @@ from typing import Any
 from vcca_core.models.settings import classic, deep
 from vcca_core.models.settings.base import MethodSettings
 from vcca_core.models.settings.vcca import VCCASettings
-from vcca_core.training.defaults import CROSS_PREDICTION
 
 DEFAULT_METHOD = "vcca-private"
 
@@ -17,13 +16,13 @@ class Method:
     given: dict[str, Any] = field(default_factory=dict)  # the rest is suited to the data
 
 
-_TABLES: dict[str, Any] = {"cross_prediction": CROSS_PREDICTION}
 # Sections 4.2 and 4.3. The paper does not give the dropout or the images' standard deviation.
-_XRMB = {"n_components": 70, "n_private": 10, "hidden": (1500,) * 3, "stds": (1.0, 0.1)}
+_XRMB = {"n_components": 70, "n_private": 10, "hidden": (1500,) * 3, "stds": (1.0, 0.1), "cross_prediction": 0}
 _FLICKR = {
     "n_components": 1024,
     "n_private": 16,
     "mu": 0.5,
+    "cross_prediction": 0,
     "hidden": (1024,) * 4,
     "likelihoods": ("gaussian", "bernoulli"),
     "stds": (1.0, None),
@@ -31,10 +30,10 @@ _FLICKR = {
 }
 
 METHODS = {
-    DEFAULT_METHOD: Method(VCCASettings, _TABLES),
-    "vcca": Method(VCCASettings, _TABLES | {"n_private": 0}),
-    "bi-vcca-private": Method(VCCASettings, _TABLES | {"mu": 0.5}),
-    "bi-vcca": Method(VCCASettings, _TABLES | {"n_private": 0, "mu": 0.8}),
+    DEFAULT_METHOD: Method(VCCASettings),
+    "vcca": Method(VCCASettings, {"n_private": 0}),
+    "bi-vcca-private": Method(VCCASettings, {"mu": 0.5}),
+    "bi-vcca": Method(VCCASettings, {"n_private": 0, "mu": 0.8}),
     "xrmb": Method(VCCASettings, _XRMB),
     "flickr": Method(VCCASettings, _FLICKR),
     "cca": Method(classic.CCASettings),

@@ -33,7 +33,13 @@ def _paper(name: str, title: str, width: int = 512, epochs: int = 100, **model: 
 
 def _sweep(name: str, title: str, **model: Any) -> Recipe:
     recipe = _paper(name, f"{title}, 40 epochs", epochs=40, **model)
-    return recipe.changed(map_points=2000, evaluation_rows=2000)
+    return recipe.changed(
+        batch_size=400,
+        learning_rate=1.5e-3,
+        epochs_per_evaluation=4,
+        evaluation_rows=2000,
+        map_points=2000,
+    )
 
 
 def _cross(name: str, title: str, **model: Any) -> Recipe:
@@ -48,6 +54,10 @@ def _solved(name: str, model: ModelSettings) -> Recipe:
 def _baseline(name: str, model: ModelSettings, epochs: int) -> Recipe:
     schedule = Schedule(epochs=epochs, batch_size=250, learning_rate=2e-3, evaluation_rows=2000)
     return Recipe(name=name, title=model.label, model=model, schedule=schedule, map_points=2000)
+
+
+def _correlated(name: str, model: ModelSettings) -> Recipe:
+    return _baseline(name, model, 25).changed(batch_size=500, learning_rate=4e-3, weight_decay=0.3)
 
 
 _QUICK = Recipe(
@@ -74,6 +84,7 @@ _QUICK = Recipe(
 # At half the paper's width z needs more pull from view 2 to keep the error under 4%.
 _NARROW: dict[str, Any] = {"view_weights": (1, 3)}
 _DEEP: dict[str, Any] = {"hidden": (512, 512, 512), "dropout": 0.1}
+_FUNNEL: dict[str, Any] = {"hidden": (384, 256, 128), "dropout": 0.05}
 _MODELS = {"vcca": ("VCCA", 0), "vcca-private": ("VCCA-private", 30)}
 
 _ALL = [
@@ -105,9 +116,9 @@ _ALL = [
     _solved("cca", CCASettings(n_components=50, ridge=1)),
     _solved("pcca", CCASettings(method="pcca", n_components=50, ridge=1)),
     _solved("kcca", KernelCCASettings(n_components=20, n_landmarks=2000, bandwidth=0.7)),
-    _baseline("dcca", DCCASettings(**_DEEP), 30),
-    _baseline("dcca-pretrained", DCCASettings(pretraining=0.2, **_DEEP), 30),
-    _baseline("dccae", DCCAESettings(**_DEEP), 30),
+    _correlated("dcca", DCCASettings(**_FUNNEL)),
+    _correlated("dcca-pretrained", DCCASettings(pretraining=0.2, **_FUNNEL)),
+    _correlated("dccae", DCCAESettings(**_FUNNEL)),
     _baseline("contrastive", ContrastiveSettings(margin=0.8, **_DEEP), 15),
     _baseline("mvae", MVAESettings(n_components=30, **_DEEP), 12),
     _baseline("mvae-var", MVAESettings(n_components=30, cross_entropy=True, **_DEEP), 12),

@@ -58,7 +58,7 @@ class TableFile:
         with self._reading() as stream:
             if self.kind in WORKBOOKS:
                 book = _workbook(stream)
-                return [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
+                return [name for name in book.sheet_names if _sheet(book, name).height]
             if self.kind == "mat":
                 from scipy.io import whosmat
 
@@ -128,14 +128,18 @@ def _decoded(name: str, content: bytes) -> str:
 def _workbook(stream: io.BytesIO) -> Any:
     from python_calamine import CalamineWorkbook
 
-    return CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
+    return CalamineWorkbook.from_filelike(stream)
+
+
+def _sheet(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _sheet_as_text(name: str, stream: io.BytesIO, part: str) -> str:
     """A sheet has the titles, gaps and typed-in numbers of a CSV file, so it is read as one."""
     if not part:
         return ""
-    sheet, text = _workbook(stream).get_sheet_by_name(part), io.StringIO()
+    sheet, text = _sheet(_workbook(stream), part), io.StringIO()
     require_within_limits(name, sheet.height, sheet.width)
     text.write("\n" * sheet.start[0])
     csv.writer(text, delimiter="\t").writerows(

@@ -105,7 +105,8 @@ def _first_row(head: list[_Line], width: int, known: Collection[str]) -> tuple[i
     with_number = (index for index in wide if any(map(_is_number, head[index].cells)))
     first = next(with_number, len(head))
     if above := [index for index in wide if index < first]:
-        nearest_first = above[::-1] if width == 1 else above
+        # Over a lone column of numbers, a title is as wide as the header.
+        nearest_first = above[::-1] if width == 1 and first <= 3 else above
         return max(nearest_first, key=lambda index: head[index].filled), True
 
     cells, below = head[first].cells, head[-1].cells

@@ -23,7 +23,7 @@ class _Networks(MethodSettings):
 class _Correlated(_Networks):
     module = "dcca.DCCAModel"
 
-    ridge: Positive = 1e-4
+    ridge: Positive = 0.01
     pretraining: Annotated[float, Field(ge=0, lt=1)] = 0.0
 
 

@@ -61,7 +61,9 @@ def findings(rows: Rows) -> Findings:
             "more about its own partner than chance would. Check that the rows are paired rightly.",
             _comparison(scores, method, "label" if rows.labels else "view_2", count),
         ]
-    return Findings(verdict, shares, list(headings.values()), table, count)
+    return Findings(
+        verdict[: 2 if shares or rows.labels else 1], shares, list(headings.values()), table, count
+    )
 
 
 def explained_columns(run: Run) -> dict[int, Explained]:

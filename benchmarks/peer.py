@@ -1,0 +1,40 @@
+"""cca-zoo, in an environment of its own under build/, on top of this one's torch."""
+
+import json
+import os
+import site
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+from typing import Any
+
+PEER = "cca-zoo[deep]==4.0.1"
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def in_new_process(module: str, *options: str) -> Any:
+    """What a benchmark prints last, as JSON, when it is run where the peer is installed."""
+    command, environment = [str(_python()), "-m", module, *options], {"PYTHONPATH": str(ROOT)}
+    with tempfile.TemporaryDirectory() as scratch:  # for Lightning's logs
+        done = subprocess.run(
+            command, cwd=scratch, env=os.environ | environment, capture_output=True, text=True
+        )
+    if done.returncode:
+        sys.exit(done.stderr)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def _python() -> Path:
+    folder = ROOT / "build" / "peers"
+    python = folder / "bin" / "python"
+    if not (folder / "ready").exists():
+        venv.create(folder, with_pip=True)
+        (packages,) = folder.glob("lib/*/site-packages")
+        (packages / "product.pth").write_text(
+            f"import site; site.addsitedir({site.getsitepackages()[0]!r})"
+        )
+        subprocess.run([python, "-m", "pip", "install", "-q", PEER], check=True)
+        (folder / "ready").touch()
+    return python
