@@ -30,7 +30,17 @@ from vcca_core.runs import jobs
 from vcca_core.runs.status import request_stop, status
 
 VISITORS, PERIOD, ACTIONS = 30, 5, 24
-PAGES = ("", "maps", "reconstructions", "traversals", "svm", "your_digit", "training")
+PAGES = (
+    "",
+    "maps",
+    "reconstructions",
+    "traversals",
+    "svm",
+    "your_digit",
+    "training",
+    "compare",
+    "from_cca",
+)
 
 
 class Visitor:

@@ -33,6 +33,8 @@ CONTROLS = {
     "SVM: labels, pixels": ("svm?features=pixels", ["10", "30", "300", "1000"]),
     "Your digit: styles": ("your_digit", ["New styles"]),
     "Training: terms": ("training", ["Each term of the loss"]),
+    "Compare": ("compare", ["Maps", "Dropout", "mu", "Penalty", "Errors"]),
+    "Lesson": ("from_cca", ["2 Covariance", "3 A bend", "4 Parts", "1 PCA or CCA"]),
 }
 
 _TIME_A_CLICK = """target => new Promise(resolve => {
@@ -110,6 +112,12 @@ def main() -> None:
             visit(page, f"{server.url}/your_digit?source=Upload")
             seconds = max(time_upload(page, folder, row) for row in (0, 3, 4))
             print(f"\n12-megapixel upload to variants, slowest of three: {seconds:.2f} s")
+
+            visit(page, f"{server.url}/your_data")
+            started = time.perf_counter()
+            page.get_by_role("button", name="Fit").click()
+            expect(page.locator("[data-name=h_x] canvas").first).to_be_visible()
+            print(f"The example tables, from click to maps: {time.perf_counter() - started:.1f} s")
 
 
 if __name__ == "__main__":

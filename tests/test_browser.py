@@ -14,6 +14,7 @@ from servers import find_chromium, serving
 
 from pages.widgets.frame import PAGES
 from vcca_core.data.noisy_mnist import mnist
+from vcca_core.data.tables.example import example
 from vcca_core.runs.folder import Run
 from vcca_core.runs.status import request_stop, status
 
@@ -76,7 +77,7 @@ def download(within, name):
 def test_each_page_is_a_good_first_link_on_a_fresh_server_and_a_phone(browser, tmp_path, name):
     with serving(tmp_path) as fresh, visiting(browser, fresh, PATHS[name], **PHONE) as page:
         expect(page).to_have_title(f"{name} · VCCA Explorer")
-        expect(page.locator("[data-testid=stImage] img:visible").first).to_be_visible()
+        expect(page.locator("[data-testid=stImage] img:visible, table, li").first).to_be_visible()
         expect(page.get_by_text("Deploy")).to_have_count(0)
         assert page.get_by_test_id("stMain").evaluate("e => e.scrollWidth <= e.clientWidth")
 
@@ -193,6 +194,23 @@ def test_training_survives_a_refresh_stops_resumes_and_can_be_explored(browser, 
             "([canvas, old]) => canvas.toDataURL() !== old",
             arg=[page.locator("[data-name=z] canvas").first.element_handle(), before],
         )
+
+
+def test_two_uploaded_tables_are_understood_fitted_mapped_and_exported(browser, server):
+    with visiting(browser, server, "your_data?source=Upload") as page:
+        for place, name in enumerate(("mor", "zer")):
+            header, *rows = example(name).content.splitlines()
+            content = b"\n".join([header, *rows[::20]])
+            file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": content}
+            page.locator("input[type=file]").nth(place).set_input_files(file)
+            expect(page.get_by_text(f"{name}.csv").first).to_be_visible()
+            settle(page)
+        expect(page.get_by_text("100 rows pair by the column 'id'")).to_be_visible()
+        page.get_by_role("button", name="Fit").click()
+        expect(page.get_by_text("What explains each column")).to_be_visible()
+        expect(page.locator("[data-name=h_x] canvas").first).to_be_visible()
+        latents = pd.read_csv(download(page, "Download latents"), dtype=str)
+        assert latents.id[:2].tolist() == ["0001", "0021"]
 
 
 def test_in_a_classroom_the_secret_link_makes_a_host_and_leaves_the_address_bar(browser, tmp_path):

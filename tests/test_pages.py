@@ -10,9 +10,17 @@ import vcca_core as vc
 from pages.widgets import access
 from pages.widgets.frame import PAGES
 from pages.widgets.words import as_text
+from vcca_core.data.layout import Layout
+from vcca_core.data.tables.example import example
+from vcca_core.data.tables.files import TableFile
+from vcca_core.data.tables.own_data import read_own_data
 from vcca_core.paths import app_folder
 from vcca_core.runs.catalog import find_run, new_run_path
+from vcca_core.runs.own.plan import plan_fit
+from vcca_core.runs.training import train_run
 from vcca_core.serving import host_secret
+from vcca_core.training.hardware import Hardware
+from vcca_core.training.recipes import RECIPES
 
 SCRIPTS = list(PAGES.values())
 RUNS = ["vcca-cross", "vcca-private", "vcca", "vcca-private-no-dropout"]
@@ -34,6 +42,14 @@ def pictures(page):
     return [image.url for element in page.get("image") for image in element.proto.imgs]
 
 
+def html(page):
+    return "".join(element.proto.body for element in page.get("html"))
+
+
+def shows_something(page):
+    return pictures(page) or "<table>" in html(page) or "Fit" in labels(page)
+
+
 def labels(page):
     return [button.label for button in page.button]
 
@@ -43,13 +59,15 @@ def labels(page):
 def test_each_page_shows_a_picture_or_says_what_the_run_lacks(script, run):
     page = visit(script, run=run)
     lacks = [note.value for note in page.info]
-    assert pictures(page) or lacks
+    assert shows_something(page) or lacks
     assert not lacks or run not in ("vcca-cross", "vcca-private")
 
 
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_each_page_runs_as_a_script_of_its_own(script):
-    assert pictures(sound(AppTest.from_file(app_folder() / script, default_timeout=120).run()))
+    assert shows_something(
+        sound(AppTest.from_file(app_folder() / script, default_timeout=120).run())
+    )
 
 
 @pytest.mark.parametrize("run", RUNS[::2])
@@ -70,6 +88,55 @@ def test_each_option_gives_its_own_picture(script, key, run):
             seen.append(tuple(pictures(page)))
     assert all(seen)
     assert len(set(seen)) == len(seen) >= 2
+
+
+@pytest.mark.parametrize(
+    ("script", "key"), [("pages/compare.py", "show"), ("pages/from_cca.py", "step")]
+)
+def test_each_comparison_and_lesson_step_shows_its_own(script, key):
+    pages = [
+        visit(script, **{key: option}) for option in visit(script).segmented_control(key).options
+    ]
+    assert all(map(shows_something, pages))
+    assert len({(*pictures(page), html(page)) for page in pages}) == len(pages)
+
+
+@pytest.mark.usefixtures("little_mnist")
+@pytest.mark.parametrize("recipe", ["cca", "dcca", "k-means"])
+def test_a_baseline_works_on_each_page_or_says_what_it_lacks(recipe):
+    small = {"epochs": 1, "hidden": [8]} if recipe == "dcca" else {}
+    run = train_run(new_run_path(recipe), RECIPES[recipe].changed(**small), 0, Hardware.choose())
+    for script, query in [(script, {}) for script in SCRIPTS] + [
+        ("app.py", {"step": "2 The model"})
+    ]:
+        page = visit(script, run=run.name, **query)
+        assert shows_something(page) or "has no" in page.info[0].value
+
+
+@pytest.fixture
+def own_run(no_tsne):
+    """Its names hold markup, slashes, dots and another script."""
+    header = "id,<img src=x>,../../b,**c**,列,e,f,[digit](x)".encode()
+    content = b"\n".join([header, *example("mor").content.splitlines()[1::10]])
+    data = read_own_data(
+        TableFile("<b>.csv", content),
+        example("zer"),
+        Layout(labels=("[digit](x)",), ignore=("digit",)),
+    )
+    run = plan_fit(data, settings={"epochs": 2}).write(new_run_path("patients"))
+    return train_run(run.path, run.config.recipe, 0, Hardware.choose(), resume=True)
+
+
+def test_a_run_on_tables_works_on_its_pages_and_its_names_stay_text(own_run):
+    maps = visit("pages/maps.py", run=own_run.name, column="列 (view 1)")
+    assert maps.selectbox("column").value == "列 (view 1)"
+    assert ("&lt;img src=x&gt;" in html(maps), "<img" in html(maps)) == (True, False)
+    assert as_text("<b>.csv") in maps.caption[0].value
+    assert visit("pages/svm.py", run=own_run.name, own_features="raw").metric[0].value > "40"
+    assert "Raw inputs" in html(visit("pages/compare.py", run=own_run.name))
+    assert visit("pages/training.py", run=own_run.name).get("plotly_chart")
+    assert "Fit other tables" in labels(visit("pages/your_data.py", run=own_run.name))
+    assert "cannot show" in visit("pages/traversals.py", run=own_run.name).caption[0].value
 
 
 def test_new_styles_change_the_grid_and_a_bookmark_brings_it_back():
@@ -131,8 +198,8 @@ def test_on_a_network_only_the_secret_link_may_start_long_jobs():
 
 
 @pytest.mark.usefixtures("on_network")
-def test_a_visitor_cannot_see_a_run_on_the_hosts_own_data(tables):
-    vc.VCCA(2, 1, hidden=(4,), epochs=1).fit(*tables).save(new_run_path("patients"))
+def test_a_visitor_cannot_see_a_run_on_the_hosts_own_data(own_run):
+    assert labels(visit("pages/your_data.py", run="patients-1")) == []
     page = visit("pages/training.py", run="patients-1")
     assert "unknown here" in page.caption[0].value
     assert "patients-1" not in page.selectbox("compare").options

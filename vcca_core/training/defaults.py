@@ -46,9 +46,7 @@ def suited_recipe(
     )
 
 
-def _suited_model(
-    kind: type[MethodSettings], rows: int, shapes: Shapes
-) -> dict[str, Any]:
+def _suited_model(kind: type[MethodSettings], rows: int, shapes: Shapes) -> dict[str, Any]:
     x, y = (shape.columns for shape in shapes)
     method = kind.model_fields["method"].default
     if method == "vcca":

@@ -17,7 +17,13 @@ class Method:
 
 
 # Sections 4.2 and 4.3. The paper does not give the dropout or the images' standard deviation.
-_XRMB = {"n_components": 70, "n_private": 10, "hidden": (1500,) * 3, "stds": (1.0, 0.1), "cross_prediction": 0}
+_XRMB = {
+    "n_components": 70,
+    "n_private": 10,
+    "hidden": (1500,) * 3,
+    "stds": (1.0, 0.1),
+    "cross_prediction": 0,
+}
 _FLICKR = {
     "n_components": 1024,
     "n_private": 16,

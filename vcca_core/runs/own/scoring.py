@@ -1,6 +1,7 @@
 """Scoring a model on own tables, beside raw inputs, PCA and CCA on the same held-out rows."""
 
 import os
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -67,7 +68,9 @@ def write_results(
         labels = thirds(rows.labels.values, parts)
         for name, found in (features | multimodal).items():
             jobs[f"label_{name}"] = partial(tasks.label_task, found, labels, rows.labels.metric)
-    done = _all_at_once(jobs, partial(report, "Scoring and mapping"))
+    with warnings.catch_warnings():  # an SVM that has not converged loses on the tuning split
+        warnings.filterwarnings("ignore", "Liblinear failed to converge")
+        done = _all_at_once(jobs, partial(report, "Scoring and mapping"))
 
     scores = {name: found.test for name, found in done.items() if isinstance(found, Outcome)}
     truth, centre = y.test[:RETRIEVAL_ROWS], y.train.mean(0)
