@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 PARTS = {
     "pca": "Parts that cancel each other: hard to name, but the fewest for a given error.",
     "k-means": "One part for each image, so each part is a whole digit.",
-    "nmf": "Parts can only add ink, so they become strokes.",
+    "nmf": "Parts can only add ink, so they become small dabs of it.",
     "semi-nmf": "Amounts are never negative, but a part may also take ink away.",
     "convex-nmf": "Each part is a blend of real images, so it looks like a digit again.",
     "deep-semi-nmf": "Semi-NMF of the amounts of another Semi-NMF.",
@@ -78,8 +78,8 @@ def compare(lesson: "Lesson", methods: tuple[str, ...]) -> None:
 
 def variance() -> None:
     st.markdown(
-        "PCA follows whatever varies most; CCA follows what the two views agree on. Raise the "
-        "private noise past the shared signal, and watch PCA's line swing away."
+        "PCA follows whatever varies most; CCA follows what the two views agree on. Lower the "
+        "private noise under the shared signal, and watch PCA's line swing round."
     )
     compare(clouds("1", bend=0.0), ("PCA", "CCA"))
 

@@ -84,6 +84,10 @@ def test_a_factorisations_objective_never_rises(kind, values):
     assert objectives[-1] < objectives[0]
 
 
+def test_convex_nmf_keeps_all_its_parts(splits):
+    assert vc.ConvexNMF(30, rounds=3).fit(splits["tune"].x[:200]).components_.any(1).all()
+
+
 @pytest.mark.parametrize("kind", [vc.NMF, vc.KMeans])
 def test_more_rounds_of_scikit_learns_factorisations_are_never_worse(kind):
     objectives = [kind(3, rounds=rounds).fit(COUNTS).objectives_[0] for rounds in (1, 2, 5, 50)]

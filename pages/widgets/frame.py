@@ -62,6 +62,7 @@ def frame(
 
     if not chooses:
         st.title(title or page, anchor=False)
+        st.space("xxsmall")
         return runs[chosen]
     with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
         st.title(title or page, anchor=False, width="content")

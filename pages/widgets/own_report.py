@@ -19,7 +19,7 @@ _SHOWN = 12  # columns of each view, of each kind
 
 def verdict(run: Run) -> None:
     found = _findings(run)
-    (st.success if found.shares else st.warning)("  \n".join(map(as_text, found.verdict)))
+    (st.info if found.shares else st.warning)("  \n".join(map(as_text, found.verdict)))
 
 
 def compare(run: Run, runs: Mapping[str, Run]) -> None:
@@ -89,6 +89,7 @@ def _findings(run: Run) -> Findings:
 def _same_split(first: Run, second: Run) -> bool:
     def key(run: Run) -> object:
         tables = run.config.tables
-        return tables and (tables.model_dump(exclude={"grid"}), run.config.seed)
+        # Files of the same name may hold other values, which the raw inputs' score would betray.
+        return tables and (tables.model_dump(exclude={"grid"}), _findings(run).table["Raw inputs"])
 
     return key(first) == key(second)

@@ -64,6 +64,7 @@ def convex_nmf(x: Array, size: int, seed: int) -> Rounds:
     """W has an entry for each part and row, and its update needs all the rows' inner products."""
     codes, kernel = _clusters(x, size, seed), x @ x.T
     mixes = (codes / codes.sum(0)).T
+    codes /= codes.sum(1, keepdims=True)  # or the first sweep would zero some parts for good
     above, below = kernel.clip(0), (-kernel).clip(0) if kernel.min() < 0 else None
     while True:
         gram = codes.T @ codes

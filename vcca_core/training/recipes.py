@@ -83,7 +83,7 @@ _QUICK = Recipe(
 
 # At half the paper's width z needs more pull from view 2 to keep the error under 4%.
 _NARROW: dict[str, Any] = {"view_weights": (1, 3)}
-_DEEP: dict[str, Any] = {"hidden": (512, 512, 512), "dropout": 0.1}
+_AUTOENCODER: dict[str, Any] = {"n_components": 50, "hidden": (512, 512), "view_weights": (1, 4)}
 _FUNNEL: dict[str, Any] = {"hidden": (384, 256, 128), "dropout": 0.05}
 _MODELS = {"vcca": ("VCCA", 0), "vcca-private": ("VCCA-private", 30)}
 
@@ -119,9 +119,9 @@ _ALL = [
     _correlated("dcca", DCCASettings(**_FUNNEL)),
     _correlated("dcca-pretrained", DCCASettings(pretraining=0.2, **_FUNNEL)),
     _correlated("dccae", DCCAESettings(**_FUNNEL)),
-    _baseline("contrastive", ContrastiveSettings(margin=0.8, **_DEEP), 15),
-    _baseline("mvae", MVAESettings(n_components=30, **_DEEP), 12),
-    _baseline("mvae-var", MVAESettings(n_components=30, cross_entropy=True, **_DEEP), 12),
+    _baseline("contrastive", ContrastiveSettings(margin=0.8, hidden=(512, 512, 512)), 15),
+    _baseline("mvae", MVAESettings(**_AUTOENCODER), 8),
+    _baseline("mvae-var", MVAESettings(cross_entropy=True, **_AUTOENCODER), 8),
     _baseline("corrnet", CorrNetSettings(n_components=30, correlation=20, hidden=(512, 256)), 10),
     *(
         _solved(method, PartsSettings(method=method, n_components=30, hidden=(100,)))

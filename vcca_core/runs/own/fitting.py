@@ -68,10 +68,7 @@ def fit_and_score(run: Run, hardware: Hardware, report: Report) -> None:
 
 
 def _write_preview(run: Run, model: TwoViewModel, tuning: Pairs) -> None:
-    view = model.shared_views[0]
-    points = principal_plane(
-        shared_means(model, view, getattr(tuning, view)), np.arange(len(tuning))
-    )
+    points = principal_plane(shared_means(model, "x", tuning.x), np.arange(len(tuning)))
     labels = np.zeros(len(tuning)) if tuning.labels is None else tuning.labels
     files.write_arrays(
         run.path / PREVIEW, {"points": points.astype(np.float16), "labels": labels.astype(np.uint8)}

@@ -106,7 +106,10 @@ def plan_fit(
     )
     recipe = suited_recipe(method, chosen.kind, given, len(parts[0]), (shape_x, shape_y))
     for changes in candidates(grid or {}):
-        recipe.changed(**changes)
+        if getattr(recipe.changed(**changes).model, "mu", 1) == 0:
+            raise ValueError(
+                "With mu at 0, z is inferred from view 2 alone. Swap the files instead."
+            )
     described = {
         "recipe": recipe.changed(map_points=MAP_POINTS),
         "seed": seed,

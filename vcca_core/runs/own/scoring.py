@@ -29,8 +29,8 @@ _SCORED_VALUES = 10_000_000  # which allows a very wide view fewer rows
 def tuning_score(model: TwoViewModel, pairs: Pairs, rows: Rows) -> float:
     """What a search maximises: the labels' score or, without labels, how well z predicts view 2."""
     train, tune, _ = _scored_rows(pairs, rows)
-    parts, view = [train, tune, tune], model.shared_views[0]
-    z = Thirds(*(inference.shared_means(model, view, getattr(pairs, view)[part]) for part in parts))
+    parts = [train, tune, tune]
+    z = _shared(model, "x", thirds(pairs.x, parts))
     if rows.labels:
         return tasks.label_task(z, thirds(rows.labels.values, parts), rows.labels.metric).tuning
     return tasks.regression(z, thirds(pairs.y, parts)).tuning
@@ -40,62 +40,68 @@ def write_results(
     run: Run, model: TwoViewModel, pairs: Pairs, positions: Array, rows: Rows, report: Report
 ) -> None:
     report("Encoding", 0)
-    source, parts = model.shared_views[0], _scored_rows(pairs, rows)
-    latents = {"z": inference.shared_means(model, source, getattr(pairs, source))}
+    latents = {"z": inference.shared_means(model, "x", pairs.x)}
     if model.sizes["h_x"]:
         latents |= {f"h_{v}": inference.private_means(model, v, getattr(pairs, v)) for v in VIEWS}
     files.write_arrays(run.path / LATENTS, latents | {"positions": positions})
+    latents.pop("h_y", None)
 
     report("Fitting PCA and CCA", 0)
+    parts = _scored_rows(pairs, rows)
     x, y = thirds(pairs.x, parts), thirds(pairs.y, parts)
     baselines = _baselines(run, pairs[parts[0]], model.sizes["z"])
-    of_view_1 = {name: values for name, values in latents.items() if name != "h_y"}
-    features = {name: thirds(values, parts) for name, values in of_view_1.items()}
-    features |= {"raw": x} | {n: _shared(found, "x", x) for n, found in baselines.items()}
-    multimodal = {}
-    if model.shared_views == VIEWS:
-        both = {"z_both": (features["z"], _shared(model, "y", y)), "raw_both": (x, y)}
-        multimodal = {n: Thirds(*map(np.hstack, zip(*two, strict=True))) for n, two in both.items()}
+    features = {name: thirds(values, parts) for name, values in latents.items()}
+    features |= {"raw": x} | {name: _shared(found, "x", x) for name, found in baselines.items()}
 
-    points = run.config.recipe.map_points
-    held_out = np.concatenate(rows.first(0, points // 3, points // 3))
-    sample = np.concatenate([*rows.first(points - len(held_out)), held_out])
+    sample = _mapped_rows(rows, run.config.recipe.map_points)
+    results = {name: values[sample] for name, values in latents.items()}
     jobs: dict[str, Callable[[], Any]] = {
-        f"map_{name}": partial(tsne_map, values[sample]) for name, values in of_view_1.items()
+        f"map_{name}": partial(tsne_map, values) for name, values in results.items()
     }
     jobs |= {f"view_2_{n}": partial(tasks.regression, found, y) for n, found in features.items()}
     if rows.labels:
         labels = thirds(rows.labels.values, parts)
-        for name, found in (features | multimodal).items():
+        for name, found in (features | _multimodal(model, features["z"], x, y)).items():
             jobs[f"label_{name}"] = partial(tasks.label_task, found, labels, rows.labels.metric)
-    with warnings.catch_warnings():  # an SVM that has not converged loses on the tuning split
-        warnings.filterwarnings("ignore", "Liblinear failed to converge")
-        done = _all_at_once(jobs, partial(report, "Scoring and mapping"))
+    done = _all_at_once(jobs, partial(report, "Scoring and mapping"))
 
-    scores = {name: found.test for name, found in done.items() if isinstance(found, Outcome)}
-    truth, centre = y.test[:RETRIEVAL_ROWS], y.train.mean(0)
-    predicted = {name: done[f"view_2_{name}"].predicted[:RETRIEVAL_ROWS] for name in features}
-    for name, guess in predicted.items():
-        matches = tasks.cosines(guess - centre, truth - centre)
-        scores[f"retrieval_{name}"] = tasks.recall(matches, retrieval_top(len(truth)))
-    witnesses = (
-        [predicted[name] for name in ("z", *BASELINES)] if source == "x" else [predicted["raw"]]
-    )
-    scores["p_value"] = tasks.pairing_p_value(witnesses, truth)
-    scores["scored_rows"] = len(y.test)
-
-    results = {
-        name: found.astype(np.float16) for name, found in done.items() if name.startswith("map_")
-    }
-    results |= {"sample": sample} | {name: values[sample] for name, values in latents.items()}
-    results |= {v: dense(getattr(pairs, v)[sample]) for v in VIEWS}
-    results |= {
-        n: inference.shared_means(found, "x", results["x"]) for n, found in baselines.items()
-    }
+    results |= {f"map_{name}": done.pop(f"map_{name}").astype(np.float16) for name in latents}
+    results |= {"sample": sample} | {v: dense(getattr(pairs, v)[sample]) for v in VIEWS}
+    for name, found in baselines.items():
+        results[name] = inference.shared_means(found, "x", results["x"])
     for view, values in zip(VIEWS, (x.test, y.test), strict=True):
         results |= _explained(model, view, features["z"].test, values)
     files.write_arrays(run.path / RESULTS, results)
+
+    scores = {name: outcome.test for name, outcome in done.items()}
+    scores |= _pairing_scores({name: done[f"view_2_{name}"] for name in features}, y)
     files.write_json(run.path / SCORES, {name: round(score, 6) for name, score in scores.items()})
+
+
+def _pairing_scores(predictions: dict[str, Outcome], y: Thirds) -> dict[str, float]:
+    """How well each prediction of view 2 retrieves it, and whether any beats shuffled pairs."""
+    centre = y.train.mean(0)
+    truth = y.test[:RETRIEVAL_ROWS] - centre
+    guesses = {name: found.predicted[: len(truth)] - centre for name, found in predictions.items()}
+    scores = {
+        f"retrieval_{name}": tasks.recall(tasks.cosines(guess, truth), retrieval_top(len(truth)))
+        for name, guess in guesses.items()
+    }
+    p_value = tasks.pairing_p_value([guesses[name] for name in ("z", *BASELINES)], truth)
+    return scores | {"p_value": p_value, "scored_rows": len(y.test)}
+
+
+def _multimodal(model: TwoViewModel, z: Thirds, x: Thirds, y: Thirds) -> dict[str, Thirds]:
+    if "y" not in model.shared_views:
+        return {}
+    both = {"z_both": (z, _shared(model, "y", y)), "raw_both": (x, y)}
+    return {name: Thirds(*map(np.hstack, zip(*two, strict=True))) for name, two in both.items()}
+
+
+def _mapped_rows(rows: Rows, count: int) -> Array:
+    """Up to a third from each held-out split, so that the live SVM has rows to be tested on."""
+    held_out = np.concatenate(rows.first(0, count // 3, count // 3))
+    return np.concatenate([*rows.first(count - len(held_out)), held_out])
 
 
 def _scored_rows(pairs: Pairs, rows: Rows) -> list[Array]:
@@ -138,9 +144,11 @@ def _all_at_once(
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
     done: dict[str, Any] = {}
     try:
-        for name, future in [(name, pool.submit(job)) for name, job in jobs.items()]:
-            on_progress(len(done) / len(jobs))
-            done[name] = future.result()
+        with warnings.catch_warnings():  # an SVM that has not converged loses on the tuning split
+            warnings.filterwarnings("ignore", "Liblinear failed to converge")
+            for name, future in [(name, pool.submit(job)) for name, job in jobs.items()]:
+                on_progress(len(done) / len(jobs))
+                done[name] = future.result()
     finally:
         pool.shutdown(cancel_futures=True)
     return done
