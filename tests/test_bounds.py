@@ -161,6 +161,7 @@ def test_in_vcca_cross_only_view_2_shapes_z():
         return any(grad is not None and grad.any() for grad in grads)
 
     assert {name for name, term in terms.items() if reaches_z(term)} == {
+        "mismatch",
         "loss",
         "squared_error_y",
         "kl_z",

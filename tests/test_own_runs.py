@@ -67,16 +67,25 @@ def test_the_defaults_tell_shared_columns_from_private_ones(tmp_path):
 
 def test_forty_rows_do_not_collapse_z(tmp_path):
     run, _ = fit(tmp_path, *planted(40))
-    assert run.scores()["view_2_z"] > 0.15
-    assert run.history()[-1]["kl_z"] > 1
+    x, y = planted(500, seed=1)
+    assert (
+        tasks.r2(y.to_numpy()[:, :4], vc.load(run.path).predict(x)[:, :4]) > 0.4
+    )  # 0 if collapsed
 
 
-def test_shuffled_pairs_share_nothing_and_training_stops_early(tmp_path):
+def test_shuffled_pairs_share_nothing(tmp_path):
     x, y = planted(200)
-    run, output = fit(tmp_path, x, y.set_axis(y.index[::-1]))
+    _, output = fit(tmp_path, x, y.set_axis(y.index[::-1]))
     assert "share nothing" in output
     assert "beats" not in output
-    assert run.history()[-1]["epoch"] < run.config.recipe.schedule.epochs
+
+
+def test_training_stops_when_the_tuning_split_stops_improving_and_keeps_the_best():
+    x, y = np.random.default_rng(0).normal(size=(2, 100, 30))
+    model = vc.VCCA(precision="float32").fit(x[:50], y[:50], tuning=(x[50:], y[50:]))
+    losses = [row["loss"] for row in model.history_]
+    assert model.history_[-1]["epoch"] < model.config_.recipe.schedule.epochs
+    assert -model.score(x[50:], y[50:]) == pytest.approx(min(losses))
 
 
 def test_row_order_labels_and_held_out_rows_do_not_reach_the_model(tmp_path):

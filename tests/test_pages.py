@@ -47,7 +47,12 @@ def html(page):
 
 
 def shows_something(page):
-    return pictures(page) or "<table>" in html(page) or "Fit" in labels(page)
+    return (
+        pictures(page)
+        or "<table>" in html(page)
+        or page.get("plotly_chart")
+        or "Fit" in labels(page)
+    )
 
 
 def labels(page):

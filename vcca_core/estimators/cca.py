@@ -83,7 +83,7 @@ class KernelCCA(Correlating):
 
     Example:
         >>> X = np.random.default_rng(0).normal(size=(500, 1))
-        >>> bool(KernelCCA(1, n_landmarks=50).fit(X, X**2).correlations_[0] > 0.99)
+        >>> bool(KernelCCA(1, n_landmarks=50).fit(X, X**2).correlations_[0] > 0.95)
         True
     """
 

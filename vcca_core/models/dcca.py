@@ -73,12 +73,12 @@ class DCCAModel(TwoViewModel):
     def forward(self, x: Tensor, y: Tensor, progress: Tensor | float = 1.0) -> Pass:
         if self.has_phases and progress < self.settings.pretraining:
             f, g = (
-                self.encoders[view](F.dropout(values, CORRUPTION))
+                self._code(view, F.dropout(values, CORRUPTION))
                 for view, values in zip(VIEWS, (x, y), strict=True)
             )
             # Scaled to the size of the later loss, whose steps Adam's memory would else shrink.
             return Pass({"loss": self._error(f, g, x, y) / x.shape[1] ** 0.5}, {"z": f})
-        f, g = self.encoders["x"](x), self.encoders["y"](y)
+        f, g = self._code("x", x), self._code("y", y)
         terms = {"correlation": total_correlation(f, g, self.settings.ridge)}
         loss = -terms["correlation"]
         if self.reconstruction:
@@ -90,7 +90,7 @@ class DCCAModel(TwoViewModel):
         f, g = (
             np.concatenate(
                 [
-                    self.encoders[view](torch.as_tensor(chunk, device=self.device)).cpu().numpy()
+                    self._code(view, torch.as_tensor(chunk, device=self.device)).cpu().numpy()
                     for chunk in chunks(getattr(pairs, view), 2000)
                 ]
             )
@@ -99,10 +99,14 @@ class DCCAModel(TwoViewModel):
         self.variates.adopt(canonical(f, g, self.sizes["z"], ridge=1e-7))
 
     def shared(self, view: View, values: Tensor) -> Posterior:
-        return self.variates.shared(view, self.encoders[view](values))
+        return self.variates.shared(view, self._code(view, values))
 
     def decode(self, view: View, z: Tensor, h: Tensor | None) -> Likelihood:
         return Gaussian.point(self.decoders[view](self.variates.decode(view, z, h).mean))
+
+    def _code(self, view: View, values: Tensor) -> Tensor:
+        """Bounded, or a few easy pairs with huge outputs would carry the whole correlation."""
+        return torch.tanh(self.encoders[view](values))
 
     def _error(self, f: Tensor, g: Tensor, x: Tensor, y: Tensor) -> Tensor:
         return squared_error(self.decoders["x"](f), x) + squared_error(self.decoders["y"](g), y)
