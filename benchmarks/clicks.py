@@ -16,7 +16,7 @@ from tests.photos import photo, saved
 from tests.servers import find_chromium, serving
 from vcca_core.data.noisy_mnist import mnist
 
-CLICKS = 12
+CLICKS = 10
 EMPTY_PAGE = "import streamlit as st\nst.title('Empty')\nst.write(st.button('Click'))\n"
 
 # For each control: its page, and the options or the button to click in turn.
@@ -50,7 +50,7 @@ _TIME_A_CLICK = """target => new Promise(resolve => {
     observer.disconnect()
     resolve(last - start)
   }, 50)
-  target.click()
+  ;(target.closest("label")?.querySelector("input") ?? target).click()
 })"""
 
 
@@ -58,7 +58,7 @@ def visit(page: Page, url: str) -> None:
     page.goto(url)
     expect(page.locator("h1")).to_be_visible()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    page.wait_for_timeout(2500)  # a person reads first
+    page.wait_for_timeout(1500)  # a person reads first
 
 
 def time_clicks(page: Page, labels: list[str], count: int = CLICKS) -> list[float]:
@@ -68,16 +68,22 @@ def time_clicks(page: Page, labels: list[str], count: int = CLICKS) -> list[floa
     return [control(labels[click % len(labels)]).evaluate(_TIME_A_CLICK) for click in range(count)]
 
 
-def time_upload(page: Page, folder: Path, row: int) -> float:
+def time_upload(page: Page, url: str, row: int) -> float:
     images, labels = mnist("test")
     scene = photo(images[row], (4000, 3000), 1500, (1300, 700), grain=3)
-    (folder / "photo.jpg").write_bytes(saved(scene, "JPEG", quality=90))
+    content = saved(scene, "JPEG", quality=90)
+    visit(page, f"{url}/your_digit?source=Upload")
     started = time.perf_counter()
-    page.locator("input[type=file]").set_input_files(folder / "photo.jpg")
-    done = f"""document.querySelector("[data-testid=stMetricValue]")?.innerText === "{labels[row]}"
-        && document.querySelector("[data-test-script-state=notRunning]")"""
-    page.wait_for_function(done)
-    return time.perf_counter() - started
+    page.locator("input[type=file]").set_input_files(
+        {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": content}
+    )
+    page.wait_for_function(
+        """() => document.body.textContent.includes("Your digit, as the model saw it")
+        && !!document.querySelector("[data-test-script-state=notRunning]")"""
+    )
+    seconds = time.perf_counter() - started
+    expect(page.get_by_test_id("stMetricValue")).to_have_text(str(labels[row]))
+    return seconds
 
 
 def main() -> None:
@@ -109,8 +115,7 @@ def main() -> None:
                 median, p95 = np.percentile(time_clicks(page, labels), [50, 95])
                 print(f"| {name} | {median:.0f} | {p95:.0f} | {p95 / empty[1]:.1f}x |", flush=True)
 
-            visit(page, f"{server.url}/your_digit?source=Upload")
-            seconds = max(time_upload(page, folder, row) for row in (0, 3, 4))
+            seconds = max(time_upload(page, server.url, row) for row in (0, 3, 4))
             print(f"\n12-megapixel upload to variants, slowest of three: {seconds:.2f} s")
 
             visit(page, f"{server.url}/your_data")

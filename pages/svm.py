@@ -5,7 +5,7 @@ import streamlit as st
 
 from pages.widgets import cache, own_svm, show
 from pages.widgets.controls import choice, digit_choice, row
-from pages.widgets.few_labels import LABEL_COUNTS, verdicts
+from pages.widgets.few_labels import FEATURES, LABEL_COUNTS, verdicts
 from pages.widgets.frame import frame
 from pages.widgets.words import PRIVATE, SHARED
 from vcca_core.analysis.confusion import confusion_counts, worst_confusion
@@ -20,11 +20,12 @@ st.markdown(
     f"{SHARED}, how many on pixels, and how little {PRIVATE} says about the digit."
 )
 with row():
-    features = choice("Features", ("z", "h_x", "both", "pixels"), "features")
+    features = choice("Features", FEATURES, "features")
     count = choice("Labels", LABEL_COUNTS, "labels", 100)
 cache.explored(run, needs_private=features in ("h_x", "both"), needs_decoder=False)
 digits = cache.test_digits()
-predictions, matrix = verdicts(run, features, count)
+with st.spinner("Fitting the SVM"):
+    predictions, matrix = verdicts(run, features, count)
 
 left, right = st.columns(2, gap="medium")
 with left:
@@ -34,7 +35,7 @@ with left:
     st.caption(
         "Rows are the true digit, columns what it was read as. Each cell shows one of its digits."
     )
-    st.image(matrix, width=520, alt="The confusion matrix", output_format="PNG")
+    show.picture(matrix, "The confusion matrix", width=520)
 with right:
     st.subheader("Look inside a cell", anchor=False)
     if st.toggle("The commonest mistake", True, key="commonest", bind="query-params"):

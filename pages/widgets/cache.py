@@ -8,15 +8,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from itertools import product
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import streamlit as st
 
 from pages.widgets.words import FEATURED, as_text
-from vcca_core.analysis.pictures import atlas
+from vcca_core.analysis.pictures import atlas, data_url
 from vcca_core.data.noisy_mnist import DigitPairs, noisy_mnist
 from vcca_core.data.pairs import Array
-from vcca_core.runs.catalog import shipped_runs
+from vcca_core.runs.catalog import DEFAULT_RUN, shipped_runs
 from vcca_core.runs.folder import RESULTS, Run, RunError
 from vcca_core.runs.own.stored import Rows
 
@@ -108,10 +109,16 @@ def warm_up() -> None:
     """Once the first picture is out, get ready for the next clicks."""
 
     def prepare() -> None:
+        from pages.widgets import comparison, few_labels  # which import this module
+
         with suppress(RuntimeError):  # what importing raises once the server is shutting down
             for name in FEATURED:
                 latents(shipped()[name])
             digit_atlas()
+            for choices in product(few_labels.FEATURES, few_labels.LABEL_COUNTS):
+                data_url(few_labels.verdicts(shipped()[DEFAULT_RUN], *choices)[1])
+            for run in shipped().values():
+                data_url(comparison.small_map(run))
 
     thread = threading.Thread(target=prepare, daemon=True)
     thread.start()

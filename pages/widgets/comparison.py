@@ -35,7 +35,7 @@ def overlap_table(names: Mapping[str, str]) -> None:
 
 def maps(names: Mapping[str, str | None], columns: int) -> None:
     pictures = {
-        f"**{as_text(label)}**: {run.scores()['test_error']:.1%}": _map(run)
+        f"**{as_text(label)}**: {run.scores()['test_error']:.1%}": small_map(run)
         for run, label in _shipped(names).items()
     }
     show.legend(DIGIT_COLOURS, "0123456789")
@@ -70,6 +70,6 @@ def _error_row(run: Run) -> list[str]:
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN)
-def _map(run: Run) -> Image.Image:
+def small_map(run: Run) -> Image.Image:
     points = cache.results(run)["map_z"][:_POINTS]
     return scatter(points, cache.test_digits().labels[: len(points)], DIGIT_COLOURS)

@@ -11,10 +11,11 @@ from vcca_core.data.noisy_mnist import noisy_mnist
 from vcca_core.data.pairs import Array, Pairs
 from vcca_core.runs.folder import Run
 
+FEATURES = ("z", "h_x", "both", "pixels")
 LABEL_COUNTS = (10, 30, 100, 300, 1000)
 
 
-@st.cache_resource(show_spinner="Fitting the SVM", hash_funcs=cache.BY_RUN, max_entries=64)
+@st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=64)
 def verdicts(run: Run, features: str, count: int) -> tuple[Array, Image.Image]:
     """What an SVM that saw `count` labels makes of each test digit, and its confusion matrix."""
     test, pool = cache.test_digits(), _labelled()

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 import torch
 import torch.distributed as dist
 
+_WORTH_THREADS = 50_000_000  # below it, threads spend longer waiting for each other than working
+
 
 @dataclass(frozen=True)
 class Hardware:
@@ -48,11 +50,12 @@ class Hardware:
         return f"{name}, {'bfloat16' if self.bfloat16 else 'float32'}{processes}"
 
     @contextmanager
-    def claimed(self) -> Iterator[None]:
-        """Set the process up for training, and hand torch's random state back afterwards."""
-        on_cpu = self.device.type == "cpu"
+    def claimed(self, work: int) -> Iterator[None]:
+        """Set the process up for steps of `work` weights times rows, and restore it afterwards."""
+        on_cpu, threads = self.device.type == "cpu", torch.get_num_threads()
         if on_cpu:
             _keep_freed_memory()
+            torch.set_num_threads(threads if work > _WORTH_THREADS else 1)
         devices = [] if on_cpu else [self.device]
         try:
             with torch.random.fork_rng(devices, device_type="cuda" if on_cpu else self.device.type):
@@ -64,6 +67,8 @@ class Hardware:
                 f"Training ran out of memory on {self.describe()}. Free some and resume, or start "
                 "again with a smaller batch_size or network."
             ) from error
+        finally:
+            torch.set_num_threads(threads)
 
 
 def _device(name: str) -> torch.device:

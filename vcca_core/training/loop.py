@@ -70,7 +70,8 @@ def train(
     """
     history = [{"epoch": 0.0, "seconds": 0.0, "evaluation_seconds": 0.0}]
     if schedule:
-        with hardware.claimed():
+        weights = sum(tensor.numel() for tensor in model.parameters())
+        with hardware.claimed(weights * min(schedule.batch_size, len(pairs))):
             history = _descend(
                 model, pairs, schedule, hardware, seed, evaluate, on_step, on_checkpoint, resume
             )
