@@ -61,6 +61,15 @@ def test_cca_agrees_with_scikit_learn_and_with_qr():
     assert ours.ridge_ == 0
 
 
+@pytest.mark.parametrize("nearness", [1, 1e-4])
+def test_the_path_for_large_data_is_as_exact_even_for_nearly_equal_columns(monkeypatch, nearness):
+    monkeypatch.setattr("vcca_core.models.canonical._LARGE", 0)
+    x, y = RANDOM.normal(size=(2, 500, 30))
+    x[:, 0] = x[:, 1] + nearness * (y[:, 0] + x[:, 0])
+    expected = np.cos(subspace_angles(x - x.mean(0), y - y.mean(0)))[::-1][:2]
+    assert canonical(x, y, 2).correlations == pytest.approx(expected, abs=1e-6)
+
+
 def test_with_more_columns_than_rows_cca_regularises_and_says_so():
     x, y = RANDOM.normal(size=(40, 120)), RANDOM.normal(size=(40, 21))
     with pytest.warns(UserWarning, match="regularised.*cross-validation"):

@@ -1,4 +1,4 @@
-"""Canonical correlation analysis of two matrices, in double precision.
+"""Canonical correlation analysis of two matrices.
 
 With each view whitened, the canonical directions are the singular vectors of their
 cross-covariance:  T = Sxx^-1/2 Sxy Syy^-1/2 = A diag(rho) B',  U = Sxx^-1/2 A,  V = Syy^-1/2 B.
@@ -13,7 +13,9 @@ from vcca_core.data.pairs import Array, Matrix, chunks, dense
 RIDGES = 10.0 ** np.arange(-3, 2.1, 0.5)  # as shares of a view's mean variance
 FOLDS = 5
 _NEGLIGIBLE = 1e-11  # of the largest variance: below it, a direction is rounding error
-_CHUNK = 4096
+_CHUNK = 8192
+_LARGE = 1e10  # products in a covariance, past which single precision is tried first
+_SOUND = 1e-4  # the least eigenvalue of a correlation matrix that it is trusted with
 
 
 @dataclass(frozen=True)
@@ -72,14 +74,10 @@ class _Covariances:
             self.x, self.y = map(_axes_of_rows, means, centred)
             self.cross = (centred[0] @ self.x.directions).T @ (centred[1] @ self.y.directions)
             return
-        joint = np.zeros((split + y.shape[1],) * 2)
-        both = np.empty((min(rows, _CHUNK), len(joint)))
-        for left, right in zip(chunks(x, _CHUNK), chunks(y, _CHUNK), strict=True):
-            part = both[: len(left)]
-            np.subtract(left, means[0], out=part[:, :split])
-            np.subtract(right, means[1], out=part[:, split:])
-            joint += part.T @ part
-        joint /= rows - 1
+        large = rows * (split + y.shape[1]) ** 2 > _LARGE
+        joint = _joint(x, y, means, np.float32 if large else np.float64)
+        if large and not (_is_sound(joint[:split, :split]) and _is_sound(joint[split:, split:])):
+            joint = _joint(x, y, means, np.float64)
         self.x = _axes(means[0], joint[:split, :split])
         self.y = _axes(means[1], joint[split:, split:])
         self.cross = self.x.directions.T @ joint[:split, split:] @ self.y.directions
@@ -90,8 +88,8 @@ class _Covariances:
 
     def solve(self, size: int, ridge: float) -> Solution:
         x, y = self.x.whitening(ridge)[:, None], self.y.whitening(ridge)[:, None]
-        left, _, right = np.linalg.svd(x * self.cross * y.T, full_matrices=False)
-        u, v = x * left[:, :size], y * right[:size].T
+        left, right = _leading(x * self.cross * y.T, size)
+        u, v = x * left, y * right
         variances = (self.x.variances @ u**2) * (self.y.variances @ v**2)
         correlations = np.einsum("ik,ik->k", u, self.cross @ v) / np.sqrt(variances)
         return Solution(
@@ -140,6 +138,44 @@ def _cross_validate(x: Matrix, y: Matrix, size: int, ridges: list[float], seed: 
             products[:, index] += np.sum([u * v, u * u, v * v], 1)
     correlations: Array = products[0] / np.sqrt(products[1] * products[2]).clip(1e-300)
     return correlations
+
+
+def _joint(x: Matrix, y: Matrix, means: list[Array], kind: type[np.floating]) -> Array:
+    """The covariance of both views side by side. Each chunk's products are taken in `kind`."""
+    rows, split = x.shape
+    joint = np.zeros((split + y.shape[1],) * 2)
+    both = np.empty((min(rows, _CHUNK), len(joint)), kind)
+    for left, right in zip(chunks(x, _CHUNK), chunks(y, _CHUNK), strict=True):
+        part = both[: len(left)]
+        np.subtract(left, means[0].astype(kind), out=part[:, :split])
+        np.subtract(right, means[1].astype(kind), out=part[:, split:])
+        joint += part.T @ part
+    joint /= rows - 1
+    return joint
+
+
+def _is_sound(covariance: Array) -> bool:
+    """Whether its columns are far enough from collinear for single precision to tell."""
+    varying = covariance[np.ix_(*[covariance.diagonal() > 0] * 2)]
+    try:
+        np.linalg.cholesky(varying - _SOUND * np.diag(varying.diagonal()))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def _leading(matrix: Array, size: int) -> tuple[Array, Array]:
+    """The first left and right singular vectors, as columns."""
+    if min(matrix.shape) <= 10 * size:
+        left, _, right = np.linalg.svd(matrix, full_matrices=False)
+        return left[:, :size], right[:size].T
+    if len(matrix) > matrix.shape[1]:
+        return _leading(matrix.T, size)[::-1]
+    from scipy.linalg import eigh
+
+    span = eigh(matrix @ matrix.T, subset_by_index=(len(matrix) - size, len(matrix) - 1))[1]
+    left, right = _leading(span.T @ matrix, size)
+    return span @ left, right
 
 
 def _axes(mean: Array, covariance: Array) -> _Axes:

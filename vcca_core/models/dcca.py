@@ -3,7 +3,7 @@
     loss = -(sum of the canonical correlations of f(x) and g(y) in the batch)
            + reconstruction (|x - decoded f(x)|^2 + |y - decoded g(y)|^2)      in DCCAE
 
-A linear CCA of the outputs on all the training rows then gives z. With pre-training, each view's
+A linear CCA of the outputs on the training rows then gives z. With pre-training, each view's
 network first learns as a denoising autoencoder.
 """
 
@@ -12,7 +12,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vcca_core.data.pairs import VIEWS, Pairs, View, chunks
+from vcca_core.data.pairs import VIEWS, Pairs, View, chunks, thinned
 from vcca_core.models.base import Pass, TwoViewModel
 from vcca_core.models.canonical import canonical
 from vcca_core.models.cca import Variates
@@ -21,6 +21,7 @@ from vcca_core.models.distributions import Gaussian, Likelihood, Posterior
 from vcca_core.models.settings import Shapes
 from vcca_core.models.settings.deep import DCCAESettings, DCCASettings
 
+SOLVED_ROWS = 20_000  # at most, for the last CCA
 CORRUPTION = 0.25  # the share of its inputs that a denoising autoencoder must fill in
 
 
@@ -91,7 +92,7 @@ class DCCAModel(TwoViewModel):
             np.concatenate(
                 [
                     self._code(view, torch.as_tensor(chunk, device=self.device)).cpu().numpy()
-                    for chunk in chunks(getattr(pairs, view), 2000)
+                    for chunk in chunks(thinned(getattr(pairs, view), SOLVED_ROWS), 2000)
                 ]
             )
             for view in VIEWS

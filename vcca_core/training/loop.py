@@ -42,9 +42,9 @@ def require_buildable(settings: ModelSettings, shapes: Shapes) -> None:
 
 
 def new_model(settings: ModelSettings, shapes: Shapes, pairs: Pairs, seed: int) -> TwoViewModel:
-    require_buildable(settings, shapes)
     if not settings.by_gradient:
         return settings.build(shapes)
+    require_buildable(settings, shapes)
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(seed)
         model = settings.build(shapes)
