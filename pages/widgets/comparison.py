@@ -38,6 +38,8 @@ def maps(names: Mapping[str, str | None], columns: int) -> None:
         f"**{as_text(label)}**: {run.scores()['test_error']:.1%}": small_map(run)
         for run, label in _shipped(names).items()
     }
+    if missing := [f"`{name}`" for name in names if name not in cache.shipped()]:
+        st.caption(f"No results ship for {', '.join(missing)}. `vcca train` makes them.")
     show.legend(DIGIT_COLOURS, "0123456789")
     show.gallery(pictures, columns)
     st.caption(f"{_POINTS:,} test digits in each map, and the SVM's error on all 10,000.")
