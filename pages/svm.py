@@ -43,7 +43,7 @@ with right:
     else:
         true, read = digit_choice("True digit", "true", 4), digit_choice("Read as", "read", 9)
     rows = np.flatnonzero((digits.labels == true) & (predictions == read))
-    st.markdown(f"Test digits that are a **{true}** and were read as **{read}**: {len(rows):,}")
+    st.markdown(f"A **{true}** was read as **{read}** in {len(rows):,} of the test digits.")
     if len(rows):
         show.picture(wrapped(digits.x[rows[:48]], 8), "The digits in the cell", width=480)
     show.download(matrix, "confusion-matrix", scale=1)
