@@ -67,8 +67,8 @@ def write_results(
 
     results |= {f"map_{name}": done.pop(f"map_{name}").astype(np.float16) for name in latents}
     results |= {"sample": sample} | {v: dense(getattr(pairs, v)[sample]) for v in VIEWS}
-    for name, found in baselines.items():
-        results[name] = inference.shared_means(found, "x", results["x"])
+    for name, baseline in baselines.items():
+        results[name] = inference.shared_means(baseline, "x", results["x"])
     for view, values in zip(VIEWS, (x.test, y.test), strict=True):
         results |= _explained(model, view, features["z"].test, values)
     files.write_arrays(run.path / RESULTS, results)
