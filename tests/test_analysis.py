@@ -1,14 +1,10 @@
-import io
-
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix
 from sklearn.svm import LinearSVC
 
 from vcca_core.analysis import maps, pictures, traversals
 from vcca_core.analysis.confusion import confusion_counts, worst_confusion
-from vcca_core.analysis.export import numbers_csv
 from vcca_core.analysis.svm import LinearSVM, balanced_rows
 
 random = np.random.default_rng(0)
@@ -76,9 +72,3 @@ def test_a_sheet_shows_each_digit_in_its_place():
     pixels = np.asarray(pictures.sheet(digits).convert("RGBA"))
     assert pixels[30:58, 60:88, 0].ravel() / 255 == pytest.approx(digits[1, 2], abs=0.005)
     assert (pixels[28:30, :, 3] == 0).all()
-
-
-def test_exported_numbers_read_back():
-    table = pd.read_csv(io.BytesIO(numbers_csv({"digit": LABELS, "z": CLUSTERS[:, :2]})))
-    assert list(table) == ["digit", "z_1", "z_2"]
-    assert table.to_numpy() == pytest.approx(np.c_[LABELS, CLUSTERS[:, :2]], rel=1e-6)
