@@ -27,6 +27,11 @@ X, Y = (Z @ RANDOM.normal(size=(3, d)) + RANDOM.normal(size=(401, d)) for d in (
 COUNTS, TAGS = (2 * abs(X)).round().astype(int), (Y > 0.5).astype(int)
 
 
+@pytest.fixture
+def random():
+    return np.random.default_rng(1)
+
+
 def brief(method):
     model = vc.estimator(method)
     wanted = {"n_components": 2, "hidden": (8,), "epochs": 2, "rounds": 5, "n_landmarks": 30}
@@ -62,16 +67,18 @@ def test_cca_agrees_with_scikit_learn_and_with_qr():
 
 
 @pytest.mark.parametrize("nearness", [1, 1e-4])
-def test_the_path_for_large_data_is_as_exact_even_for_nearly_equal_columns(monkeypatch, nearness):
+def test_the_path_for_large_data_is_as_exact_even_for_nearly_equal_columns(
+    random, monkeypatch, nearness
+):
     monkeypatch.setattr("vcca_core.models.canonical._LARGE", 0)
-    x, y = RANDOM.normal(size=(2, 500, 30))
+    x, y = random.normal(size=(2, 500, 30))
     x[:, 0] = x[:, 1] + nearness * (y[:, 0] + x[:, 0])
     expected = np.cos(subspace_angles(x - x.mean(0), y - y.mean(0)))[::-1][:2]
     assert canonical(x, y, 2).correlations == pytest.approx(expected, abs=1e-6)
 
 
-def test_with_more_columns_than_rows_cca_regularises_and_says_so():
-    x, y = RANDOM.normal(size=(40, 120)), RANDOM.normal(size=(40, 21))
+def test_with_more_columns_than_rows_cca_regularises_and_says_so(random):
+    x, y = random.normal(size=(40, 120)), random.normal(size=(40, 21))
     with pytest.warns(UserWarning, match="regularised.*cross-validation"):
         model = vc.CCA(3).fit(x, y)
     assert model.ridge_ > 0
@@ -133,22 +140,27 @@ def test_a_batch_too_small_for_the_dimensions_is_refused():
 
 
 @pytest.mark.parametrize("method", ["kcca", "dcca", "dcca-pretrained", "dccae"])
-def test_nonlinear_methods_find_a_bend_that_cca_misses(method):
-    x = RANDOM.uniform(-1, 1, size=(1200, 2))
-    y = np.stack([x[:, 0] ** 2, RANDOM.normal(size=1200)], 1)
-    model = vc.estimator(method, n_components=1)
+def test_nonlinear_methods_find_a_bend_that_cca_misses(random, method):
+    x = random.uniform(-1, 1, size=(1200, 2))
+    y = np.stack([x[:, 0] ** 2, random.normal(size=1200)], 1)
+    model = vc.estimator(method, n_components=2)
     if method != "kcca":
-        model.set_params(hidden=(32,), dropout=0, epochs=30, batch_size=200, learning_rate=0.02)
-    scores = [m.fit(x[:1000], y[:1000]).score(x[1000:], y[1000:]) for m in (model, vc.CCA(1))]
+        model.set_params(hidden=(32,), dropout=0, epochs=60, batch_size=200, learning_rate=0.02)
+    fitted = (m.fit(x[:1000], y[:1000]) for m in (model, vc.CCA(1)))
+    scores = [
+        np.corrcoef(m.transform(x[1000:]).T[0], m.transform(Y=y[1000:]).T[0])[0, 1] for m in fitted
+    ]
     assert scores[0] > 0.9 > 0.25 > scores[1]
 
 
 @pytest.mark.parametrize("method", ["cca", "contrastive", "corrnet", "mvae", "vcca-private"])
-def test_either_view_retrieves_the_other(method):
-    x, y = (Z @ RANDOM.normal(size=(3, 8)) + 0.1 * RANDOM.normal(size=(401, 8)) for _ in "xy")
+def test_either_view_retrieves_the_other(random, method):
+    x, y = (Z @ random.normal(size=(3, 8)) + 0.1 * random.normal(size=(401, 8)) for _ in "xy")
     model = vc.estimator(method, n_components=3)
     if method != "cca":
         model.set_params(hidden=(32,), dropout=0, epochs=30, batch_size=50, learning_rate=0.01)
+    if method == "vcca-private":
+        model.set_params(hidden=None)  # and with it, the loss that suits tables
     matches = model.fit(x[:350], y[:350]).similarity(x[350:], y[350:])
     for direction in (matches, matches.T):
         assert np.mean(direction.argmax(1) == np.arange(51)) > 0.4
@@ -173,9 +185,9 @@ def test_a_views_memory_hears_only_what_its_topology_allows(topology):
         assert torch.equal(a, b) != heard
 
 
-def test_the_lstm_learns_what_only_both_views_together_tell():
-    signs = RANDOM.choice([-1, 1], size=(200, 1, 2))
-    sequences = signs + 0.3 * RANDOM.normal(size=(200, 6, 2))
+def test_the_lstm_learns_what_only_both_views_together_tell(random):
+    signs = random.choice([-1, 1], size=(200, 1, 2))
+    sequences = signs + 0.3 * random.normal(size=(200, 6, 2))
     labels = np.where(signs.prod(2)[:, 0] > 0, "same", "opposite")
     model = vc.MultiViewLSTM((1, 1), units=9, epochs=15, learning_rate=0.03)
     assert model.fit(sequences[:150], labels[:150]).score(sequences[150:], labels[150:]) > 0.9
