@@ -38,7 +38,10 @@ def maps() -> None:
 
 
 def dropout() -> None:
-    st.markdown("Figure 4: the same models, for 40 epochs, at four rates of dropout.")
+    st.markdown(
+        "Figure 4: the same models, for 40 epochs, at four rates of dropout. Unlike the paper's, "
+        "ours collapse to the prior at 0.4, and z holds nothing."
+    )
     names = {f"{m}-dropout-{r}": f"{label}, {r}" for m, label in MODELS.items() for r in DROPOUTS}
     comparison.maps(names, columns=4)
 

@@ -18,6 +18,8 @@ def tsne_map(
     """(n, 2) coordinates. The same latents give the same map."""
     from openTSNE import TSNE
 
+    if not np.ptp(latents, axis=0).any():  # collapsed, so that openTSNE would divide by zero
+        return np.zeros((len(latents), 2), np.float32)
     done = 0
 
     def advance(*_: object) -> None:
