@@ -5,20 +5,23 @@ Given the same masks they yield the values and gradients of `F.dropout`, `F.line
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 _LEVELS = 2**16
+_SAME_WIDTH = {2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 
 def keep_mask(shape: torch.Size, rate: float) -> tuple[Tensor, float]:
     """Zeros and ones, and the factor that restores the mean of what is kept.
 
-    Each random 64-bit integer decides four units, which is six times faster than `bernoulli_`.
+    Each random 64-bit integer decides four units, and NumPy makes them faster than torch does.
+    Its seed comes from torch, whose random state so decides all.
     """
     dropped = round(rate * _LEVELS)
-    words = torch.empty(-(-shape.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
-    mask = words.view(torch.int16)[: shape.numel()].ge_(dropped - _LEVELS // 2)
+    words = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(-(-shape.numel() // 4))
+    mask = torch.from_numpy(words.view(np.int16)[: shape.numel()]).ge_(dropped - _LEVELS // 2)
     return mask.view(shape), _LEVELS / (_LEVELS - dropped)
 
 
@@ -43,13 +46,14 @@ class _Dense(torch.autograd.Function):
         ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor, relu: bool, rate: float
     ) -> Tensor:
         weight = weight.to(inputs.dtype)
-        outputs = torch.addmm(bias.to(inputs.dtype), inputs, weight.T)
-        ctx.relu, ctx.scale = relu, 1.0
+        shape = torch.Size([len(inputs), len(weight)])
+        mask, scale = keep_mask(shape, rate) if relu and rate else (None, 1.0)
+        outputs = torch.addmm(bias.to(inputs.dtype), inputs, weight.T, beta=scale, alpha=scale)
         if relu:
             outputs.relu_()
-            if rate:
-                mask, ctx.scale = keep_mask(outputs.shape, rate)
-                outputs.mul_(mask).mul_(ctx.scale)
+        if mask is not None:  # a float's bits times 0 or 1, which spares converting the mask
+            outputs.view(_SAME_WIDTH[outputs.element_size()]).mul_(mask)
+        ctx.relu, ctx.scale = relu, scale
         ctx.save_for_backward(inputs, weight, outputs if relu else None)
         return outputs
 

@@ -19,12 +19,12 @@ class MLP(nn.Module):
         self.dropout = dropout
 
     @torch.no_grad()
-    def start_near(self, outputs: Tensor | float) -> None:
-        """He's initialisation, with a last layer so small that it starts close to `outputs`."""
+    def start_near(self, outputs: Tensor | float, spread: float = 0.1) -> None:
+        """He's initialisation, but the last layer is scaled by `spread` to start near `outputs`."""
         for layer in self.layers:
             assert isinstance(layer, nn.Linear)
             last = layer is self.layers[-1]
-            nn.init.kaiming_uniform_(layer.weight).mul_(0.1 if last else 1)
+            nn.init.kaiming_uniform_(layer.weight).mul_(spread if last else 1)
             layer.bias.zero_().add_(outputs if last else 0)
 
     def forward(self, inputs: Tensor, centre: Tensor | None = None) -> Tensor:

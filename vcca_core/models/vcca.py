@@ -24,6 +24,9 @@ from vcca_core.models.settings.vcca import VCCASettings
 # The share of the training over which the KL terms reach their full weight. Without it h_y can
 # fall to its prior before the decoder has found a use for it, and never recover.
 WARM_UP = 0.05
+# A decoder that first meets only noise learns to switch its ReLUs off, and at dropout 0.4 all of
+# them die. So the posteriors start narrow, and the decoders start deaf to their hidden units.
+START_LOG_VAR = -3.0
 MIN_CROSS_VARIANCE = 0.05
 
 
@@ -49,8 +52,10 @@ class VCCAModel(TwoViewModel):
         for view, values in zip(VIEWS, (x, y), strict=True):
             self.get_buffer(f"centre_{view}").copy_(values.mean(0))
             cast(Decoder, self.decoders[view]).start_from(values)
-        for encoder in (*self.shared_encoders.values(), *self.private_encoders.values()):
-            cast(MLP, encoder).start_near(0.0)
+        for encoders, latent in ((self.shared_encoders, "z"), (self.private_encoders, "h_x")):
+            start = torch.tensor([0, START_LOG_VAR]).repeat_interleave(self.sizes[latent])
+            for encoder in encoders.values():
+                cast(MLP, encoder).start_near(start)
 
     def forward(self, x: Tensor, y: Tensor, progress: Tensor | float = 1.0) -> Pass:
         settings = self.settings
@@ -144,7 +149,7 @@ class Decoder(nn.Module):
         start = values.mean(0).logit(1e-3) if self.squash else values.mean(0)
         if not (self.bernoulli or self.std):
             start = torch.cat([start, (values.var(0) + self.min_std**2).log()])
-        self.network.start_near(start)
+        self.network.start_near(start, spread=0)
 
     def forward(self, latents: Tensor) -> Likelihood:
         outputs = self.network(latents)

@@ -31,6 +31,11 @@ def _paper(name: str, title: str, width: int = 512, epochs: int = 100, **model: 
     return Recipe(name=name, title=title, model=settings, schedule=schedule)
 
 
+def _full(name: str, title: str, **model: Any) -> Recipe:
+    recipe = _paper(name, f"{title} at the paper's width", 1024, 150, **model)
+    return recipe.changed(epochs_per_evaluation=5)
+
+
 def _sweep(name: str, title: str, **model: Any) -> Recipe:
     recipe = _paper(name, f"{title}, 40 epochs", epochs=40, **model)
     return recipe.changed(
@@ -94,10 +99,7 @@ _ALL = [
     _paper("vcca", "VCCA at width 512, view 2 weighted 3", n_private=0, **_NARROW),
     _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0, **_NARROW),
     _cross("vcca-cross-no-jitter", "our variant without jitter", jitter=0),
-    *(
-        _paper(f"{name}-full", f"{label} at the paper's width", 1024, 150, n_private=size)
-        for name, (label, size) in _MODELS.items()
-    ),
+    *(_full(f"{name}-full", label, n_private=size) for name, (label, size) in _MODELS.items()),
     *(
         _sweep(f"{name}-dropout-{rate}", f"{label}, dropout {rate}", n_private=size, dropout=rate)
         for name, (label, size) in _MODELS.items()
