@@ -7,6 +7,7 @@ from pages.widgets import cache, show, your_digit
 from pages.widgets.controls import choice, digit_choice, draw_again, examples, row
 from pages.widgets.diagram import diagram
 from pages.widgets.frame import frame, link
+from pages.widgets.warm_up import warm_up
 from pages.widgets.words import PRIVATE, PRIVATE_Y, SHARED
 from vcca_core.analysis.traversals import grid
 from vcca_core.data.noisy_mnist import turned_to
@@ -130,4 +131,4 @@ if following := list(STEPS)[list(STEPS).index(step) + 1 :]:
         on_click=st.session_state.update,
         args=({"step": following[0]},),
     )
-cache.warm_up()
+warm_up()

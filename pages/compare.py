@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from pages.widgets import cache, comparison, own_report
+from pages.widgets import comparison, own_report
 from pages.widgets.controls import choice
 from pages.widgets.frame import frame, visible_runs
+from pages.widgets.warm_up import warm_up
 from pages.widgets.words import PRIVATE, SHARED
 from vcca_core.training.recipes import DROPOUTS, MUS
 
@@ -77,4 +78,4 @@ if run.config.tables:
 else:
     VIEWS = {"Errors": errors, "Maps": maps, "Dropout": dropout, "mu": mu, "Penalty": penalty}
     VIEWS[choice("Show", list(VIEWS), "show", hide_label=True)]()
-cache.warm_up()
+warm_up()

@@ -8,6 +8,7 @@ import streamlit as st
 from pages.widgets import cache, show
 from pages.widgets.controls import choice, row
 from pages.widgets.frame import frame, link
+from pages.widgets.warm_up import warm_up
 from pages.widgets.words import SHADES, SHARED
 from vcca_core.analysis.pictures import PRIVATE_COLOUR, SHARED_COLOUR, wrapped
 from vcca_core.analysis.scatter import scatter
@@ -129,4 +130,4 @@ def parts() -> None:
 
 STEPS = {"1 PCA or CCA": variance, "2 Covariance": covariance, "3 A bend": a_bend, "4 Parts": parts}
 STEPS[choice("Step", list(STEPS), "step", hide_label=True)]()
-cache.warm_up()
+warm_up()

@@ -10,6 +10,7 @@ from pages.widgets.controls import choice, number_in_url, row
 from pages.widgets.frame import frame
 from pages.widgets.linked_maps import COLOURINGS, colouring, linked_maps
 from pages.widgets.remap import PERPLEXITIES, maps_at
+from pages.widgets.warm_up import warm_up
 from pages.widgets.words import PRIVATE, SHARED
 from vcca_core.analysis.export import to_csv
 from vcca_core.analysis.maps import PERPLEXITY, nearest
@@ -69,3 +70,4 @@ with row():
     for name, columns in downloads.items():
         file = f"{name.replace(' ', '-')}.csv"
         show.download_file(f"Download {name} (CSV)", partial(to_csv, columns), file)
+warm_up()

@@ -5,6 +5,7 @@ import streamlit as st
 from pages.widgets import cache, show
 from pages.widgets.controls import choice, draw_again, examples, row
 from pages.widgets.frame import frame
+from pages.widgets.warm_up import warm_up
 from pages.widgets.words import HEAT, PRIVATE, PRIVATE_Y, SHARED, as_text, run_name
 from vcca_core.analysis.pictures import stacked
 from vcca_core.data.pairs import View
@@ -43,3 +44,4 @@ for shown in dict.fromkeys([*papers, run]):
         stds = explored.model.decode_std(*latents, view) / MAX_STD
         pictures.append(show.strip(f"**{name}**: standard deviation", stds, HEAT))
 show.download(stacked(pictures), "reconstructions")
+warm_up()

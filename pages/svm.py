@@ -7,6 +7,7 @@ from pages.widgets import cache, own_svm, show
 from pages.widgets.controls import choice, digit_choice, row
 from pages.widgets.few_labels import FEATURES, LABEL_COUNTS, verdicts
 from pages.widgets.frame import frame
+from pages.widgets.warm_up import warm_up
 from pages.widgets.words import PRIVATE, SHARED
 from vcca_core.analysis.confusion import confusion_counts, worst_confusion
 from vcca_core.analysis.pictures import wrapped
@@ -47,3 +48,4 @@ with right:
     if len(rows):
         show.picture(wrapped(digits.x[rows[:48]], 8), "The digits in the cell", width=480)
     show.download(matrix, "confusion-matrix", scale=1)
+warm_up()

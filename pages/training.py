@@ -6,6 +6,7 @@ from pages.widgets import access, cache
 from pages.widgets.controls import row
 from pages.widgets.frame import choose_run, frame, visible_runs
 from pages.widgets.live_run import watch
+from pages.widgets.warm_up import warm_up
 from pages.widgets.words import SHARED, as_text
 from vcca_core.runs import jobs
 from vcca_core.runs.folder import Run
@@ -72,4 +73,4 @@ watch(shown, terms)
 with st.expander("How the overlap is measured (equation 15)"):
     st.latex(r"\lambda = \frac{\|H^\top Z\|_F^2}{\|H\|_F^2 \, \|Z\|_F^2}")
     st.markdown("Z and H hold the posterior means of the tuning split. At 0 they are orthogonal.")
-cache.warm_up()
+warm_up()

@@ -9,6 +9,7 @@ import streamlit as st
 from pages.widgets import cache, show
 from pages.widgets.controls import choice, digit_choice, draw_again, examples, row
 from pages.widgets.frame import frame
+from pages.widgets.warm_up import warm_up
 from pages.widgets.words import PRIVATE, PRIVATE_Y, SHARED
 from vcca_core.analysis import traversals
 from vcca_core.analysis.pictures import beside, inputs_and_grid, stacked
@@ -127,3 +128,4 @@ WALKS: dict[str, Callable[[], None]] = {
     "View 2 grid": partial(figure_9, "y"),
 }
 WALKS[choice("Walk", list(WALKS), "walk", hide_label=True)]()
+warm_up()

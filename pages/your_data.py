@@ -5,6 +5,7 @@ import streamlit as st
 from pages.widgets import access, cache, live_run, own_form, own_maps, own_report
 from pages.widgets.controls import row
 from pages.widgets.frame import choose_run, frame, link, visible_runs
+from pages.widgets.warm_up import warm_up
 from pages.widgets.words import SHARED, as_text, provenance
 from vcca_core.runs import jobs
 from vcca_core.runs.folder import Run
@@ -67,4 +68,4 @@ elif chosen and chosen.config.tables:
     follow(chosen)
 else:
     bring()
-cache.warm_up()
+warm_up()

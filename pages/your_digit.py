@@ -9,6 +9,7 @@ from pages.widgets.controls import choice
 from pages.widgets.frame import frame
 from pages.widgets.linked_maps import colouring, linked_maps
 from pages.widgets.remap import stored_maps
+from pages.widgets.warm_up import warm_up
 from pages.widgets.words import PRIVATE, SHARED
 from vcca_core.analysis.maps import place
 from vcca_core.serving import is_loopback
@@ -41,3 +42,4 @@ if digit is not None:
     spaces = {"z": (model.shared(digit), explored.z), "h_x": (model.private(digit), explored.h)}
     spots = {name: place(*spaces[name], coordinates) for name, coordinates in maps.items()}
     linked_maps(maps, colouring("Digit", cache.results(run)["predictions"]), yours=spots)
+warm_up()

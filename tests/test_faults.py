@@ -29,7 +29,7 @@ from vcca_core.runs.own import scoring
 from vcca_core.runs.own.plan import plan_fit
 from vcca_core.runs.own.report import findings
 from vcca_core.runs.own.stored import Rows
-from vcca_core.runs.status import request_stop, status
+from vcca_core.runs.status import holding, request_stop, status
 from vcca_core.runs.training import train_run
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.step import Step
@@ -219,3 +219,9 @@ def test_inputs_past_the_limits_are_refused_under_a_memory_cap(tmp_path):
         )
         assert done.stderr.startswith("Error: ")
         assert "limit" in done.stderr
+
+
+def test_a_save_cannot_touch_a_folder_that_another_is_filling(tmp_path):
+    with holding(tmp_path), pytest.raises(RunError, match="Another process"):
+        vc.load(FORMAT_1).save(tmp_path)
+    assert not list(tmp_path.glob("[!.]*"))

@@ -191,3 +191,23 @@ def test_the_lstm_learns_what_only_both_views_together_tell(random):
     labels = np.where(signs.prod(2)[:, 0] > 0, "same", "opposite")
     model = vc.MultiViewLSTM((1, 1), units=9, epochs=15, learning_rate=0.03)
     assert model.fit(sequences[:150], labels[:150]).score(sequences[150:], labels[150:]) > 0.9
+
+
+def test_a_short_fit_of_digits_keeps_its_z_and_a_collapse_is_reported():
+    pairs = vc.noisy_mnist("tune")[:6000]
+    x, model = pairs.x, vc.VCCA(20, 0, hidden=(128,) * 3, dropout=0.2, epochs=5, batch_size=100)
+    redrawn = model.fit(x, pairs.y).decode(model.transform(x))
+    assert np.square(redrawn - x).mean() < 0.9 * x.var(0).mean()
+    noise = np.random.default_rng(0).normal(size=(2, 3000, 3))
+    with pytest.warns(UserWarning, match="collapsed"):
+        model.set_params(n_components=2, hidden=(8,), view_weights=(0, 0), epochs=10).fit(*noise)
+
+
+def test_cca_is_exact_when_the_rows_it_glances_at_are_unlike_the_rest(random):
+    x = random.normal(size=(2560, 3))
+    x[::10] += 1000
+    y = x[:, :2] + random.normal(size=(2560, 2))
+    order = random.permutation(len(x))
+    found, shuffled = (vc.CCA(2).fit(x[rows], y[rows]) for rows in (slice(None), order))
+    assert found.correlations_ == pytest.approx(shuffled.correlations_, abs=1e-6)
+    assert found.transform(x).mean(0) == pytest.approx(0, abs=1e-3)

@@ -8,6 +8,7 @@ from vcca_core.analysis.maps import nearest
 from vcca_core.analysis.paper import TABLE_1
 from vcca_core.paths import shipped_runs_folder
 from vcca_core.runs.catalog import find_run, shipped_runs
+from vcca_core.runs.digit_model import DigitModel
 from vcca_core.runs.folder import RESULTS, Run
 from vcca_core.training.recipes import RECIPES
 
@@ -61,3 +62,11 @@ def test_a_saved_copy_of_a_shipped_run_keeps_its_results(tmp_path):
 
 def test_the_checkpoints_fit_their_budget():
     assert sum(p.stat().st_size for p in shipped_runs_folder().rglob("*")) < 32 << 20
+
+
+@pytest.mark.parametrize("name", ["vcca", "vcca-private", "vcca-cross"])
+def test_z_and_h_x_are_the_same_found_together_or_apart(name):
+    model, x = DigitModel(find_run(name)), vc.noisy_mnist("test").x[:20]
+    z, h = model.latents(x)
+    assert np.array_equal(z, model.shared(x))
+    assert np.array_equal(h, model.private(x))

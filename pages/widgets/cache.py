@@ -1,23 +1,20 @@
 """What is computed once and shared by every visitor. Nothing that a visitor brings is kept here."""
 
-import atexit
 import gc
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from itertools import product
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import streamlit as st
 
-from pages.widgets.words import FEATURED, as_text
-from vcca_core.analysis.pictures import atlas, data_url
+from pages.widgets.words import as_text
+from vcca_core.analysis.pictures import atlas
 from vcca_core.data.noisy_mnist import DigitPairs, noisy_mnist
 from vcca_core.data.pairs import Array
-from vcca_core.runs.catalog import DEFAULT_RUN, shipped_runs
+from vcca_core.runs.catalog import shipped_runs
 from vcca_core.runs.folder import RESULTS, Run, RunError
 from vcca_core.runs.own.stored import Rows
 
@@ -73,9 +70,7 @@ def explored(run: Run, needs_private: bool = False, needs_decoder: bool = True) 
     if needs_decoder and not method.decodes:
         lacks(run, "decoder, so it cannot draw a digit")
     with run_errors(), st.spinner("Loading the model"):
-        found = latents(run)
-    warm_up()
-    return found
+        return latents(run)
 
 
 def lacks(run: Run, what: str) -> NoReturn:
@@ -104,34 +99,13 @@ def run_errors() -> Iterator[None]:
         st.stop()
 
 
-@cache
-def warm_up() -> None:
-    """Once the first picture is out, get ready for the next clicks."""
-
-    def prepare() -> None:
-        from pages.widgets import comparison, few_labels  # which import this module
-
-        with suppress(RuntimeError):  # what importing raises once the server is shutting down
-            for name in FEATURED:
-                latents(shipped()[name])
-            digit_atlas()
-            for choices in product(few_labels.FEATURES, few_labels.LABEL_COUNTS):
-                data_url(few_labels.verdicts(shipped()[DEFAULT_RUN], *choices)[1])
-            for run in shipped().values():
-                data_url(comparison.small_map(run))
-
-    thread = threading.Thread(target=prepare, daemon=True)
-    thread.start()
-    atexit.register(thread.join)  # a thread that is cut off inside torch aborts the process
-
-
 @st.cache_resource(show_spinner=False, hash_funcs=BY_RUN, max_entries=8)
 def latents(run: Run) -> Explored:
     load_libraries()
     from vcca_core.runs.digit_model import DigitModel
 
-    model, x = DigitModel(run), test_digits().x
-    return Explored(model, model.shared(x), model.private(x))
+    model = DigitModel(run)
+    return Explored(model, *model.latents(test_digits().x))
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=BY_RUN, max_entries=32)

@@ -24,7 +24,7 @@ from vcca_core.models.settings.base import MethodSettings
 from vcca_core.runs.config import RunConfig
 from vcca_core.runs.folder import Run
 from vcca_core.runs.writing import write_fitted
-from vcca_core.training.defaults import as_given, suited_recipe
+from vcca_core.training.defaults import suited
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import Row, new_model, train
 from vcca_core.training.monitor import Monitor
@@ -69,20 +69,18 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         }
         if "hidden" in given and "cross_prediction" in kind.model_fields:
             given.setdefault("cross_prediction", 0)  # the paper's own model
-        settings = checked(kind, {k: v for k, v in given.items() if k in kind.model_fields})
-        (shape_x, scale_x), (shape_y, scale_y) = as_given(x, settings, 0), as_given(y, settings, 1)
-        recipe = suited_recipe(self.method, kind, given, x.shape[0], (shape_x, shape_y))
+        recipe, shapes, scalings = suited(self.method, kind, given, x, y)
         described = {
             "recipe": recipe,
             "seed": seed,
             "dataset": "own",
-            "views": (shape_x, shape_y),
+            "views": shapes,
             "columns": (column_names(X), None if kind.one_view else column_names(Y)),
             "hardware": hardware.describe(),
         }
-        config, scalings = checked(RunConfig, described), {VIEWS[0]: scale_x, VIEWS[1]: scale_y}
+        config, schedule = checked(RunConfig, described), recipe.schedule
 
-        pairs, schedule, monitor = Pairs(scale_x.apply(x), scale_y.apply(y)), recipe.schedule, None
+        pairs, monitor = Pairs(scalings["x"].apply(x), scalings["y"].apply(y)), None
         if schedule and tuning is not None:
             monitor = Monitor(pairs, _pairs(*tuning, config, scalings), schedule.evaluation_rows)
         elif schedule and schedule.patience:

@@ -39,6 +39,10 @@ class TwoViewModel(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(chain(self.parameters(), self.buffers()), torch.empty(0)).device
 
+    @property
+    def n_weights(self) -> int:
+        return sum(tensor.numel() for tensor in chain(self.parameters(), self.buffers()))
+
     def start_from(self, x: Tensor, y: Tensor) -> None:
         """Suit the starting weights to some training rows."""
 
@@ -60,6 +64,10 @@ class TwoViewModel(nn.Module, ABC):
     def private(self, view: View, values: Tensor) -> Posterior:
         """q(h_x | x) or q(h_y | y)."""
         return Posterior.point(values[:, :0])
+
+    def latents(self, x: Tensor) -> Tensor:
+        """The posterior means of z and h_x, side by side."""
+        return torch.cat([self.shared("x", x).mean, self.private("x", x).mean], -1)
 
     def decode(self, view: View, z: Tensor, h: Tensor | None) -> Likelihood:
         """p(x | z, h_x) or p(y | z, h_y), for the `decoded_views`."""

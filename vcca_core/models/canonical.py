@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vcca_core.data.pairs import Array, Matrix, chunks, dense
+from vcca_core.data.pairs import Array, Matrix, chunks, dense, thinned
 
 RIDGES = 10.0 ** np.arange(-3, 2.1, 0.5)  # as shares of a view's mean variance
 FOLDS = 5
@@ -66,8 +66,8 @@ class _Covariances:
 
     def __init__(self, x: Matrix, y: Matrix) -> None:
         rows, split = x.shape[0], x.shape[1]
-        means = [np.asarray(view.mean(0, dtype=np.float64)) for view in (x, y)]
         if rows < max(x.shape[1], y.shape[1]):
+            means = [np.asarray(view.mean(0, dtype=np.float64)) for view in (x, y)]
             centred = [
                 (dense(v) - m) / np.sqrt(rows - 1) for v, m in zip((x, y), means, strict=True)
             ]
@@ -75,11 +75,11 @@ class _Covariances:
             self.cross = (centred[0] @ self.x.directions).T @ (centred[1] @ self.y.directions)
             return
         large = rows * (split + y.shape[1]) ** 2 > _LARGE
-        joint = _joint(x, y, means, np.float32 if large else np.float64)
+        mean, joint = _joint(x, y, np.float32 if large else np.float64)
         if large and not (_is_sound(joint[:split, :split]) and _is_sound(joint[split:, split:])):
-            joint = _joint(x, y, means, np.float64)
-        self.x = _axes(means[0], joint[:split, :split])
-        self.y = _axes(means[1], joint[split:, split:])
+            mean, joint = _joint(x, y, np.float64)
+        self.x = _axes(mean[:split], joint[:split, :split])
+        self.y = _axes(mean[split:], joint[split:, split:])
         self.cross = self.x.directions.T @ joint[:split, split:] @ self.y.directions
 
     @property
@@ -140,18 +140,23 @@ def _cross_validate(x: Matrix, y: Matrix, size: int, ridges: list[float], seed: 
     return correlations
 
 
-def _joint(x: Matrix, y: Matrix, means: list[Array], kind: type[np.floating]) -> Array:
-    """The covariance of both views side by side. Each chunk's products are taken in `kind`."""
+def _joint(x: Matrix, y: Matrix, kind: type[np.floating]) -> tuple[Array, Array]:
+    """The mean and covariance of both views side by side, in one pass with products in `kind`.
+
+    Rows are measured from a rough mean, and a column of ones sums up what that is off by.
+    """
     rows, split = x.shape
-    joint = np.zeros((split + y.shape[1],) * 2)
-    both = np.empty((min(rows, _CHUNK), len(joint)), kind)
+    rough = np.hstack([thinned(view, 256).mean(0, dtype=np.float64) for view in (x, y)])
+    rough = rough.astype(kind)
+    sums = np.zeros((len(rough) + 1,) * 2)
+    both = np.ones((min(rows, _CHUNK), len(sums)), kind)
     for left, right in zip(chunks(x, _CHUNK), chunks(y, _CHUNK), strict=True):
         part = both[: len(left)]
-        np.subtract(left, means[0].astype(kind), out=part[:, :split])
-        np.subtract(right, means[1].astype(kind), out=part[:, split:])
-        joint += part.T @ part
-    joint /= rows - 1
-    return joint
+        np.subtract(left, rough[:split], out=part[:, :split])
+        np.subtract(right, rough[split:], out=part[:, split:-1])
+        sums += part.T @ part
+    off = sums[-1, :-1] / rows
+    return rough + off, (sums[:-1, :-1] - np.outer(rows * off, off)) / (rows - 1)
 
 
 def _is_sound(covariance: Array) -> bool:
@@ -171,9 +176,8 @@ def _leading(matrix: Array, size: int) -> tuple[Array, Array]:
         return left[:, :size], right[:size].T
     if len(matrix) > matrix.shape[1]:
         return _leading(matrix.T, size)[::-1]
-    from scipy.linalg import eigh
-
-    span = eigh(matrix @ matrix.T, subset_by_index=(len(matrix) - size, len(matrix) - 1))[1]
+    # SciPy could find only these, but its threads would fight NumPy's, which are still spinning.
+    span = np.linalg.eigh(matrix @ matrix.T)[1][:, -size:]
     left, right = _leading(span.T @ matrix, size)
     return span @ left, right
 

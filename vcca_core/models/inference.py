@@ -9,6 +9,7 @@ from torch import Tensor
 from vcca_core.data.pairs import OTHER, Array, Matrix, View, chunks
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.distributions import Likelihood
+from vcca_core.models.threads import threads_for
 
 CHUNK = 500
 PREDICTION_DRAWS = 16
@@ -20,6 +21,12 @@ def shared_means(model: TwoViewModel, view: View, values: Matrix) -> Array:
 
 def private_means(model: TwoViewModel, view: View, values: Matrix) -> Array:
     return _by_chunks(model, lambda rows: model.private(view, rows).mean, values)
+
+
+def latent_means(model: TwoViewModel, x: Matrix) -> tuple[Array, Array]:
+    """z and h_x, which some models find faster together."""
+    z, h = np.hsplit(_by_chunks(model, model.latents, x), [model.sizes["z"]])
+    return z.copy(), h.copy()
 
 
 def decoded_means(model: TwoViewModel, view: View, z: Array, h: Array) -> Array:
@@ -55,7 +62,8 @@ def _decode(model: TwoViewModel, view: View, z: Tensor, h: Tensor) -> Likelihood
 @torch.no_grad()
 def _by_chunks(model: TwoViewModel, function: Callable[..., Tensor], *arrays: Matrix) -> Array:
     device, results = model.device, []
-    for parts in zip(*(chunks(array, CHUNK) for array in arrays), strict=True):
-        tensors = (torch.from_numpy(np.array(part, np.float32)).to(device) for part in parts)
-        results.append(function(*tensors).float().cpu().numpy())
+    with threads_for(model.n_weights * min(arrays[0].shape[0], CHUNK)):
+        for parts in zip(*(chunks(array, CHUNK) for array in arrays), strict=True):
+            tensors = (torch.from_numpy(np.array(part, np.float32)).to(device) for part in parts)
+            results.append(function(*tensors).float().cpu().numpy())
     return np.concatenate(results)

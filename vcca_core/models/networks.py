@@ -9,6 +9,8 @@ from torch import Tensor, nn
 
 from vcca_core.models import cpu_layers
 
+START_SPREAD = 0.1
+
 
 class MLP(nn.Module):
     """Linear layers with ReLUs between them and dropout before each, the first included."""
@@ -19,7 +21,7 @@ class MLP(nn.Module):
         self.dropout = dropout
 
     @torch.no_grad()
-    def start_near(self, outputs: Tensor | float, spread: float = 0.1) -> None:
+    def start_near(self, outputs: Tensor | float, spread: float = START_SPREAD) -> None:
         """He's initialisation, but the last layer is scaled by `spread` to start near `outputs`."""
         for layer in self.layers:
             assert isinstance(layer, nn.Linear)

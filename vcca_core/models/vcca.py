@@ -13,10 +13,10 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from vcca_core.data.pairs import OTHER, VIEWS, View
+from vcca_core.data.pairs import OTHER, VIEWS, Pairs, View, thinned
 from vcca_core.models.base import Pass, TwoViewModel, warmed_up
 from vcca_core.models.distributions import Bernoulli, Gaussian, Likelihood, Posterior
-from vcca_core.models.networks import MLP
+from vcca_core.models.networks import MLP, START_SPREAD
 from vcca_core.models.orthogonality import orthogonality_score
 from vcca_core.models.settings import Shapes, ViewShape
 from vcca_core.models.settings.vcca import VCCASettings
@@ -24,13 +24,16 @@ from vcca_core.models.settings.vcca import VCCASettings
 # The share of the training over which the KL terms reach their full weight. Without it h_y can
 # fall to its prior before the decoder has found a use for it, and never recover.
 WARM_UP = 0.05
-# A decoder that first meets only noise learns to switch its ReLUs off, and at dropout 0.4 all of
-# them die. So the posteriors start narrow, and the decoders start deaf to their hidden units.
+# A deep decoder that first meets only noise switches its ReLUs off for good, and z collapses. So
+# its posteriors start narrow and its last layer at zero. One hidden layer learns better without.
 START_LOG_VAR = -3.0
 MIN_CROSS_VARIANCE = 0.05
+COLLAPSED_KL = 0.02  # nats
 
 
 class VCCAModel(TwoViewModel):
+    collapsed = False
+
     def __init__(self, settings: VCCASettings, shapes: Shapes) -> None:
         super().__init__(settings.n_components, settings.n_private, settings.n_private)
         self.settings = settings
@@ -52,8 +55,9 @@ class VCCAModel(TwoViewModel):
         for view, values in zip(VIEWS, (x, y), strict=True):
             self.get_buffer(f"centre_{view}").copy_(values.mean(0))
             cast(Decoder, self.decoders[view]).start_from(values)
+        log_var = START_LOG_VAR if self.settings.is_deep else 0.0
         for encoders, latent in ((self.shared_encoders, "z"), (self.private_encoders, "h_x")):
-            start = torch.tensor([0, START_LOG_VAR]).repeat_interleave(self.sizes[latent])
+            start = torch.tensor([0, log_var]).repeat_interleave(self.sizes[latent])
             for encoder in encoders.values():
                 cast(MLP, encoder).start_near(start)
 
@@ -94,6 +98,17 @@ class VCCAModel(TwoViewModel):
             terms["penalty"] = settings.orthogonality * self._mix(overlaps)
             loss = loss + terms["penalty"]
         return Pass({"loss": loss, **terms}, means)
+
+    def solve(self, pairs: Pairs, seed: int) -> None:
+        view = self.shared_views[0]
+        rows = torch.tensor(thinned(getattr(pairs, view), 100), device=self.device)
+        self.collapsed = bool(self.shared(view, rows).kl() < COLLAPSED_KL)
+
+    def remarks(self) -> list[str]:
+        return [
+            "z has collapsed to its prior and says nothing of a row. If the views do share "
+            "something, train for more epochs, with less dropout or a lower learning rate."
+        ] * self.collapsed
 
     def shared(self, view: View, values: Tensor) -> Posterior:
         return self._infer(self.shared_encoders, view, values)
@@ -140,6 +155,7 @@ class Decoder(nn.Module):
         if self.bernoulli and self.std:
             raise ValueError(f"View {index + 1} is Bernoulli, so its entry in stds must be None.")
         self.squash, self.min_std = shape.unit_interval, settings.min_std
+        self.start_spread = 0.0 if settings.is_deep else START_SPREAD
         outputs = shape.columns * (1 if self.bernoulli or self.std else 2)
         latents = settings.n_components + settings.n_private
         self.network = MLP([latents, *settings.hidden, outputs], settings.dropout)
@@ -149,7 +165,7 @@ class Decoder(nn.Module):
         start = values.mean(0).logit(1e-3) if self.squash else values.mean(0)
         if not (self.bernoulli or self.std):
             start = torch.cat([start, (values.var(0) + self.min_std**2).log()])
-        self.network.start_near(start, spread=0)
+        self.network.start_near(start, self.start_spread)
 
     def forward(self, latents: Tensor) -> Likelihood:
         outputs = self.network(latents)

@@ -111,6 +111,10 @@ class CrossModel(TwoViewModel):
             return self._private_x(values, self.shared("x", values).mean)
         return Posterior.from_outputs(self.h_y_encoder(values - 0.5))
 
+    def latents(self, x: Tensor) -> Tensor:
+        z = self.shared("x", x).mean
+        return torch.cat([z, self._private_x(x, z).mean], -1)
+
     def decode(self, view: View, z: Tensor, h: Tensor | None) -> Likelihood:
         assert h is not None
         if view == "x":

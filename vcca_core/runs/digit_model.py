@@ -27,6 +27,9 @@ class DigitModel:
     def svm(self) -> LinearSVM:
         return self.run.svm()
 
+    def latents(self, x: Array) -> tuple[Array, Array]:
+        return inference.latent_means(self.model, x)
+
     def shared(self, x: Array) -> Array:
         return inference.shared_means(self.model, "x", x)
 

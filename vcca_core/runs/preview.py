@@ -8,7 +8,7 @@ import numpy as np
 from vcca_core.analysis.maps import principal_plane
 from vcca_core.analysis.traversals import grid, prior_samples
 from vcca_core.data.noisy_mnist import DigitPairs, one_of_each
-from vcca_core.data.pairs import Array
+from vcca_core.data.pairs import Array, Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import decoded_means, shared_means
 from vcca_core.runs import files
@@ -17,14 +17,16 @@ from vcca_core.runs.folder import PREVIEW
 POINTS = 1000
 
 
-def write_preview(path: Path, model: TwoViewModel, tuning: DigitPairs) -> None:
-    view, labels = model.shared_views[0], tuning.labels[:POINTS]
-    z = shared_means(model, view, getattr(tuning, view)[:POINTS])
+def write_preview(path: Path, model: TwoViewModel, tuning: Pairs) -> None:
+    view, shown = model.shared_views[0], tuning[:POINTS]
+    z = shared_means(model, view, getattr(shown, view))
+    labels = np.zeros(len(z), int) if shown.labels is None else shown.labels
+    anchors = np.arange(len(z)) if shown.labels is None else labels
     preview: dict[str, Array] = {
-        "points": principal_plane(z, labels).astype(np.float16),
+        "points": principal_plane(z, anchors).astype(np.float16),
         "labels": labels.astype(np.uint8),
     }
-    if "x" in model.decoded_views:
+    if isinstance(tuning, DigitPairs) and "x" in model.decoded_views:
         rows, styles = one_of_each(labels, 0), prior_samples(10, model.sizes["h_x"], 0)
         variants = grid(partial(decoded_means, model, "x"), z[rows], styles)
         for name, pixels in (("inputs", tuning.x[rows]), ("grid", variants)):

@@ -11,7 +11,7 @@ from vcca_core.analysis.svm import LinearSVM, one_versus_one
 from vcca_core.data.noisy_mnist import DigitPairs, noisy_mnist
 from vcca_core.data.pairs import Array
 from vcca_core.models.base import TwoViewModel
-from vcca_core.models.inference import private_means, shared_means
+from vcca_core.models.inference import latent_means, private_means, shared_means
 from vcca_core.models.parts import PartsModel
 from vcca_core.models.pca import PCAModel, RawModel
 from vcca_core.runs import files
@@ -34,9 +34,8 @@ def evaluate(
     test = noisy_mnist("test")
     splits = training, tuning, test
     report("Scoring", 0)
-    view = model.shared_views[0]
-    z, z_tuning, z_test = (shared_means(model, view, getattr(split, view)) for split in splits)
-    report("Scoring", 0.25)
+    (z, h), (z_tuning, h_tuning), (z_test, h_test) = (_encode(model, split) for split in splits)
+    report("Scoring", 0.6)
     svm = LinearSVM.tuned(z, training.labels, z_tuning, tuning.labels)
     latents = {"z": z_test}
     scores = {
@@ -48,13 +47,18 @@ def evaluate(
         predict = one_versus_one(z, training.labels, z_tuning, tuning.labels)
         scores["one_versus_one_error"] = float(np.mean(predict(z_test) != test.labels))
     if model.sizes["h_x"]:
-        report("Scoring", 0.5)
-        h, h_tuning, latents["h_x"] = (private_means(model, "x", split.x) for split in splits)
-        report("Scoring", 0.75)
+        report("Scoring", 0.8)
+        latents["h_x"] = h_test
         probe = LinearSVM.tuned(h, training.labels, h_tuning, tuning.labels)
-        scores["digit_from_h_x"] = probe.accuracy(latents["h_x"], test.labels)
-        scores["rotation_from_h_x"] = linear_r2(h, training.angles, latents["h_x"], test.angles)
+        scores["digit_from_h_x"] = probe.accuracy(h_test, test.labels)
+        scores["rotation_from_h_x"] = linear_r2(h, training.angles, h_test, test.angles)
     return Evaluation({name: round(score, 6) for name, score in scores.items()}, svm, latents)
+
+
+def _encode(model: TwoViewModel, pairs: DigitPairs) -> tuple[Array, Array]:
+    if "x" in model.shared_views:
+        return latent_means(model, pairs.x)
+    return shared_means(model, "y", pairs.y), private_means(model, "x", pairs.x)
 
 
 def evaluate_run(run: Run, report: Report = silent) -> dict[str, float]:

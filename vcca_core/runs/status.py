@@ -77,7 +77,7 @@ def holding(path: Path) -> Iterator[Reporter]:
     try:
         lock.acquire(timeout=1)  # a reader holds it for an instant
     except Timeout:
-        raise RunError(f"Another process is training in {path}.") from None
+        raise RunError(f"Another process is training or saving in {path}.") from None
     reporter = Reporter(path)
     try:
         files.remove_drafts(path)

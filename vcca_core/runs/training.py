@@ -34,24 +34,13 @@ def train_run(
 ) -> Run:
     """Start a run, or go on with the one in `path`. Raises `Stopped` when asked to stop."""
     run = Run(path)
-    config = checked(
-        RunConfig,
-        {
-            "recipe": recipe,
-            "seed": seed,
-            "dataset": "noisy-mnist",
-            "views": (DIGIT_VIEW, DIGIT_VIEW),
-            "hardware": hardware.describe(),
-        },
-    )
     if resume and (run.config.recipe, run.config.seed) != (recipe, seed):
         raise RunError(f"The run {run.name} was started with other settings than these.")
     if resume and run.finished:
         return run
     if resume and run.config.tables and dist.is_initialized():
         raise RunError("A run on your own tables trains in a single process.")
-    if not resume:
-        require_buildable(recipe.model, config.views)
+    config = run.config if resume else _digit_config(recipe, seed, hardware)
     if dist.is_initialized() and dist.get_rank() > 0:  # only the first process writes
         training = noisy_mnist("train")
         model = new_model(recipe.model, config.views, training, seed)
@@ -59,20 +48,24 @@ def train_run(
         train(model, training, recipe.schedule, hardware, seed, resume=checkpoint)
         return run
 
-    if not resume:
-        writing.make_folder(path)
-    with holding(path) as publish:
+    with (holding if resume else writing.new_run)(path) as publish:
 
         def tell(message: str, progress: float) -> None:
             publish(message, progress)
             report(message, progress)
 
         if not resume:
-            writing.make_folder(path)  # again: another process may have been faster
             writing.write_config(path, config)
-        (fit_and_score if run.config.tables else _train_and_score)(run, hardware, tell)
+        (fit_and_score if config.tables else _train_and_score)(run, hardware, tell)
         (path / STATE).unlink(missing_ok=True)
     return run
+
+
+def _digit_config(recipe: Recipe, seed: int, hardware: Hardware) -> RunConfig:
+    views = DIGIT_VIEW, DIGIT_VIEW
+    require_buildable(recipe.model, views)  # now, so that a refusal leaves no folder behind
+    described = {"dataset": "noisy-mnist", "views": views, "hardware": hardware.describe()}
+    return checked(RunConfig, {"recipe": recipe, "seed": seed, **described})
 
 
 def _train_and_score(run: Run, hardware: Hardware, report: Report) -> None:

@@ -14,19 +14,28 @@ from vcca_core.models.base import TwoViewModel
 from vcca_core.runs import files
 from vcca_core.runs.config import RunConfig
 from vcca_core.runs.folder import CONFIG, HISTORY, SCALING, SCORES, STATE, WEIGHTS, Run, RunError
+from vcca_core.runs.status import Reporter, holding
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import Checkpoint, Row, new_model, train
 from vcca_core.training.progress import Report
 
 
-def make_folder(path: Path) -> None:
-    """A folder for a new run. Nothing that exists is ever written over."""
+@contextmanager
+def new_run(path: Path) -> Iterator[Reporter]:
+    """Be the only writer of an empty folder. Nothing that exists is ever written over."""
+    _require_free(path)
+    path.mkdir(parents=True, exist_ok=True)
+    with holding(path) as reporter:
+        _require_free(path)  # again: another process may have been faster
+        yield reporter
+
+
+def _require_free(path: Path) -> None:
     if (path / CONFIG).exists():
         advice = "" if Run(path).finished else ", or resume that run"
         raise RunError(f"{path} already holds a run. Choose another folder{advice}.")
     if path.exists() and (path.is_file() or any(path.glob("[!.]*"))):
         raise RunError(f"{path} is not an empty folder. Choose another.")
-    path.mkdir(parents=True, exist_ok=True)
 
 
 @contextmanager
@@ -57,8 +66,7 @@ def write_fitted(
     results: Mapping[str, bytes],
 ) -> None:
     """A finished run, all at once. Until its configuration is there, a folder is not a run."""
-    make_folder(path)
-    with all_or_nothing(path):
+    with new_run(path), all_or_nothing(path):
         write_weights(path, model)
         files.write_json_lines(path / HISTORY, history)
         if config.dataset == "own":

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from vcca_core.data.pairs import Array, Matrix, in_unit_interval, is_binary, thinned
+from vcca_core.data.pairs import Array, Matrix, View, in_unit_interval, is_binary, thinned
 from vcca_core.data.scaling import Scaling, like_pixels_or_tags
 from vcca_core.models.settings import Shapes, ViewShape, checked
 from vcca_core.models.settings.base import MethodSettings, S
@@ -14,36 +14,51 @@ from vcca_core.training.schedule import Schedule
 EVALUATIONS, PATIENCE = 25, 6
 
 
-def as_given(
-    values: Matrix, settings: MethodSettings, index: int, training: Array | None = None
+class Suited(NamedTuple):
+    recipe: Recipe
+    shapes: Shapes
+    scalings: dict[View, Scaling]
+
+
+def suited(
+    name: str,
+    kind: type[MethodSettings],
+    given: Mapping[str, Any],
+    x: Matrix,
+    y: Matrix,
+    training: Array | None = None,
+) -> Suited:
+    """How to learn from the `training` rows, by default all. What is `given` stays as it is."""
+    if unknown := given.keys() - {*kind.model_fields, *_schedule_fields(kind)}:
+        known = ", ".join([*kind.model_fields, *_schedule_fields(kind)]).replace("method, ", "")
+        raise ValueError(f"{name} has no setting {min(unknown)!r}. It has: {known}.")
+    asked, rows = _only(kind, given), x.shape[0] if training is None else len(training)
+    (shape_x, scale_x), (shape_y, scale_y) = (
+        _as_given(values, asked, index, training) for index, values in enumerate((x, y))
+    )
+    model = _only(kind, _suited_model(kind, rows, (shape_x, shape_y)) | dict(given))
+    schedule = None
+    if kind.by_gradient:
+        schedule = _only(Schedule, _suited_schedule(model, given, rows) | dict(given))
+    recipe = {"name": name, "title": model.label, "model": model, "schedule": schedule}
+    return Suited(checked(Recipe, recipe), (shape_x, shape_y), {"x": scale_x, "y": scale_y})
+
+
+def _as_given(
+    values: Matrix, settings: MethodSettings, index: int, training: Array | None
 ) -> tuple[ViewShape, Scaling]:
     """How a view reaches a model: pixels and tags as they are, anything else standardised, by the
     mean and variance of the `training` rows."""
     columns = values.shape[1]
-    if not (settings.keeps_units(index) or like_pixels_or_tags(values)):
+    as_it_is = like_pixels_or_tags(values)
+    if not (as_it_is or settings.keeps_units(index)):
         return ViewShape(columns=columns), Scaling.standard(
             values if training is None else values[training]
         )
-    unit, sample = in_unit_interval(values), thinned(values, 2000)
+    unit, sample = as_it_is or in_unit_interval(values), thinned(values, 2000)
     binary = unit and (is_binary(sample) or ((sample == 0) | (sample > 0.9)).mean() > 0.7)
     shape = ViewShape(columns=columns, unit_interval=unit, binary=bool(binary))
     return shape, Scaling.identity(columns)
-
-
-def suited_recipe(
-    name: str, kind: type[MethodSettings], given: Mapping[str, Any], rows: int, shapes: Shapes
-) -> Recipe:
-    """`rows` counts the training rows. Whatever is in `given` stays as it is."""
-    if unknown := given.keys() - {*kind.model_fields, *_schedule_fields(kind)}:
-        known = ", ".join([*kind.model_fields, *_schedule_fields(kind)]).replace("method, ", "")
-        raise ValueError(f"{name} has no setting {min(unknown)!r}. It has: {known}.")
-    model = _only(kind, _suited_model(kind, rows, shapes) | dict(given))
-    schedule = None
-    if kind.by_gradient:
-        schedule = _only(Schedule, _suited_schedule(model, given, rows) | dict(given))
-    return checked(
-        Recipe, {"name": name, "title": model.label, "model": model, "schedule": schedule}
-    )
 
 
 def _suited_model(kind: type[MethodSettings], rows: int, shapes: Shapes) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import torch
 import torch.distributed as dist
 
-_WORTH_THREADS = 50_000_000  # below it, threads spend longer waiting for each other than working
+from vcca_core.models.threads import threads_for
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Hardware:
         elif self.device.type == "cpu":
             processor = torch.cpu.get_capabilities().get("cpu_name", "CPU")
             threads = torch.get_num_threads()
-            name = f"{processor}, {threads} thread{'s' * (threads > 1)}"
+            name = f"{processor}, " + (f"up to {threads} threads" if threads > 1 else "1 thread")
         else:
             name = "Apple GPU"
         processes = f", {dist.get_world_size()} processes" if dist.is_initialized() else ""
@@ -52,13 +52,12 @@ class Hardware:
     @contextmanager
     def claimed(self, work: int) -> Iterator[None]:
         """Set the process up for steps of `work` weights times rows, and restore it afterwards."""
-        on_cpu, threads = self.device.type == "cpu", torch.get_num_threads()
-        if on_cpu:
+        devices, kind = [self.device], self.device.type
+        if kind == "cpu":
             _keep_freed_memory()
-            torch.set_num_threads(threads if work > _WORTH_THREADS else 1)
-        devices = [] if on_cpu else [self.device]
+            devices, kind = [], "cuda"
         try:
-            with torch.random.fork_rng(devices, device_type="cuda" if on_cpu else self.device.type):
+            with threads_for(work), torch.random.fork_rng(devices, device_type=kind):
                 yield
         except RuntimeError as error:  # only CUDA's lack of memory has a class of its own
             if not re.search("out of memory|allocate memory|not enough memory", str(error)):
@@ -67,8 +66,10 @@ class Hardware:
                 f"Training ran out of memory on {self.describe()}. Free some and resume, or start "
                 "again with a smaller batch_size or network."
             ) from error
-        finally:
-            torch.set_num_threads(threads)
+
+    def seed(self, seed: int) -> None:
+        # Seeding every device takes a millisecond, which is long for an epoch of a small table.
+        (torch.default_generator if self.device.type == "cpu" else torch).manual_seed(seed)
 
 
 def _device(name: str) -> torch.device:

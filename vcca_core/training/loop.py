@@ -36,7 +36,7 @@ class Checkpoint:
 def require_buildable(settings: ModelSettings, shapes: Shapes) -> None:
     """Whatever a model objects to, and an absurd size, found without allocating anything."""
     with torch.device("meta"):
-        size = sum(tensor.numel() for tensor in settings.build(shapes).state_dict().values())
+        size = settings.build(shapes).n_weights
     if size > MAX_WEIGHTS:
         raise ValueError(f"That model has {size:,} weights, and the limit is {MAX_WEIGHTS:,}.")
 
@@ -70,8 +70,7 @@ def train(
     """
     history = [{"epoch": 0.0, "seconds": 0.0, "evaluation_seconds": 0.0}]
     if schedule:
-        weights = sum(tensor.numel() for tensor in model.parameters())
-        with hardware.claimed(weights * min(schedule.batch_size, len(pairs))):
+        with hardware.claimed(model.n_weights * min(schedule.batch_size, len(pairs))):
             history = _descend(
                 model, pairs, schedule, hardware, seed, evaluate, on_step, on_checkpoint, resume
             )
@@ -116,7 +115,7 @@ def _descend(
         if schedule.patience and _since_best(history) >= schedule.patience:
             break
         started = time.perf_counter()
-        torch.manual_seed(int(np.random.SeedSequence([seed, first, rank, 1]).generate_state(1)[0]))
+        hardware.seed(int(np.random.SeedSequence([seed, first, rank, 1]).generate_state(1)[0]))
         model.train()
         step.loss_sum.zero_()
         for done in range(first, last):
@@ -137,7 +136,7 @@ def _descend(
         trained = time.perf_counter()
 
         model.eval()
-        torch.manual_seed(seed)  # the same noise each time, so that curves show only learning
+        hardware.seed(seed)  # the same noise each time, so that curves show only learning
         with torch.no_grad(), hardware.autocast():
             scores = evaluate(model) if evaluate and rank == 0 else {}
         before = history[-1] if history else {"seconds": 0.0, "evaluation_seconds": 0.0}

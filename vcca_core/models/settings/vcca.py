@@ -45,6 +45,10 @@ class VCCASettings(MethodSettings):
         return self.n_private > 0
 
     @property
+    def is_deep(self) -> bool:
+        return len(self.hidden) > 1
+
+    @property
     def is_bound(self) -> bool:
         penalised = self.cross_prediction or (self.orthogonality and self.n_private)
         return self.view_weights == (1, 1) and not penalised

@@ -3,22 +3,19 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from vcca_core.analysis.maps import principal_plane
 from vcca_core.data.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
-from vcca_core.models.inference import shared_means
 from vcca_core.runs import files, writing
-from vcca_core.runs.folder import DATA, PREVIEW, SEARCH, Run
+from vcca_core.runs.folder import DATA, SEARCH, Run
 from vcca_core.runs.own.plan import candidates
 from vcca_core.runs.own.scoring import tuning_score, write_results
 from vcca_core.runs.own.stored import Rows, read_pairs
-from vcca_core.runs.preview import POINTS
+from vcca_core.runs.preview import write_preview
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import Row, new_model, train
 from vcca_core.training.monitor import Monitor
 from vcca_core.training.progress import Report
+from vcca_core.training.recipe import Recipe
 
 _LABELLED = 400  # rows for the SVM of the accuracy curve
 
@@ -28,38 +25,18 @@ def fit_and_score(run: Run, hardware: Hardware, report: Report) -> None:
     rows, (pairs, positions) = Rows.of(run), read_pairs(run)
     if rows.labels and rows.labels.metric == "accuracy":
         pairs = replace(pairs, labels=rows.labels.values)
-    train_rows, tune_rows, _ = run.config.own.sizes
-    training, tuning = pairs[:train_rows], pairs[train_rows : train_rows + tune_rows]
+    training, tuning = _training_and_tuning(run, pairs)
 
-    config = run.config.model_copy(update={"hardware": hardware.describe()})
-    tried = run.search()
-    if config.own.grid:
-        options = candidates(config.own.grid)
-        for number in range(len(tried), len(options)):
-            recipe = config.recipe.changed(**options[number])
-            model = new_model(recipe.model, config.views, training, config.seed)
-            monitor = Monitor(training, tuning, recipe.evaluation_rows, labelled=0)
-            on_step = partial(report, f"Trying setting {number + 1} of {len(options)}")
-            train(
-                model,
-                training,
-                recipe.schedule,
-                hardware,
-                config.seed,
-                evaluate=monitor,
-                on_step=on_step,
-            )
-            tried.append({"settings": options[number], "score": tuning_score(model, pairs, rows)})
-            files.write_json(run.path / SEARCH, tried)
-        best = max(tried, key=lambda trial: trial["score"])["settings"]
-        config = config.model_copy(update={"recipe": config.recipe.changed(**best)})
-    writing.write_config(run.path, config)
+    config = run.config
+    recipe = _search(run, pairs, rows, hardware, report) if config.own.grid else config.recipe
+    settled = config.model_copy(update={"hardware": hardware.describe(), "recipe": recipe})
+    writing.write_config(run.path, settled)
     run = Run(run.path)
 
-    monitor = Monitor(training, tuning, config.recipe.evaluation_rows, _LABELLED)
+    monitor = Monitor(training, tuning, recipe.evaluation_rows, _LABELLED)
 
     def evaluate(model: TwoViewModel) -> Row:
-        _write_preview(run, model, tuning[:POINTS])
+        write_preview(run.path, model, tuning)
         return monitor(model)
 
     model = writing.train_into(run, training, hardware, evaluate, report)
@@ -67,9 +44,27 @@ def fit_and_score(run: Run, hardware: Hardware, report: Report) -> None:
     (run.path / DATA).unlink()
 
 
-def _write_preview(run: Run, model: TwoViewModel, tuning: Pairs) -> None:
-    points = principal_plane(shared_means(model, "x", tuning.x), np.arange(len(tuning)))
-    labels = np.zeros(len(tuning)) if tuning.labels is None else tuning.labels
-    files.write_arrays(
-        run.path / PREVIEW, {"points": points.astype(np.float16), "labels": labels.astype(np.uint8)}
-    )
+def _search(run: Run, pairs: Pairs, rows: Rows, hardware: Hardware, report: Report) -> Recipe:
+    """The grid's best recipe. Only scores are kept, so a stopped search goes on from the last."""
+    config, tried = run.config, run.search()
+    options, (training, tuning) = candidates(config.own.grid), _training_and_tuning(run, pairs)
+    for number in range(len(tried), len(options)):
+        recipe = config.recipe.changed(**options[number])
+        model = new_model(recipe.model, config.views, training, config.seed)
+        train(
+            model,
+            training,
+            recipe.schedule,
+            hardware,
+            config.seed,
+            evaluate=Monitor(training, tuning, recipe.evaluation_rows, labelled=0),
+            on_step=partial(report, f"Trying setting {number + 1} of {len(options)}"),
+        )
+        tried.append({"settings": options[number], "score": tuning_score(model, pairs, rows)})
+        files.write_json(run.path / SEARCH, tried)
+    return config.recipe.changed(**max(tried, key=lambda trial: trial["score"])["settings"])
+
+
+def _training_and_tuning(run: Run, pairs: Pairs) -> tuple[Pairs, Pairs]:
+    train_rows, tune_rows, _ = run.config.own.sizes
+    return pairs[:train_rows], pairs[train_rows : train_rows + tune_rows]

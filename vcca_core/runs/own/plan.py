@@ -21,8 +21,7 @@ from vcca_core.runs import files
 from vcca_core.runs.config import RunConfig
 from vcca_core.runs.folder import DATA, ROWS, Run
 from vcca_core.runs.own.stored import pack_view
-from vcca_core.runs.status import holding
-from vcca_core.training.defaults import as_given, suited_recipe
+from vcca_core.training.defaults import suited
 from vcca_core.training.methods import DEFAULT_METHOD, find_method
 
 MAP_POINTS = 1500
@@ -64,19 +63,16 @@ class Plan:
         recipe, data = self.config.recipe, self.data
         for changes in candidates(self.config.own.grid):
             require_buildable(recipe.changed(**changes).model, self.config.views)
-        writing.make_folder(path)
-        with holding(path):
-            writing.make_folder(path)  # again: another process may have been faster
+        with writing.new_run(path), writing.all_or_nothing(path):
             arrays = {"positions": self.order}
             for view, scaling in self.scalings.items():
                 arrays |= pack_view(view, scaling.apply(getattr(data, view))[self.order])
             annotations = {n: cells[self.order].tolist() for n, cells in data.annotations.items()}
             rows = {"ids": data.ids[self.order].tolist(), "annotations": annotations}
-            with writing.all_or_nothing(path):
-                files.write_arrays(path / DATA, arrays)
-                files.write_json(path / ROWS, rows, indent=None)
-                writing.write_scalings(path, self.scalings)
-                writing.write_config(path, self.config)
+            files.write_arrays(path / DATA, arrays)
+            files.write_json(path / ROWS, rows, indent=None)
+            writing.write_scalings(path, self.scalings)
+            writing.write_config(path, self.config)
         return Run(path)
 
 
@@ -100,11 +96,7 @@ def plan_fit(
     parts = [np.random.RandomState(seed).permutation(by_id[rows]) for rows in split]
 
     given = chosen.given | dict(settings or {})
-    model = checked(chosen.kind, {k: v for k, v in given.items() if k in chosen.kind.model_fields})
-    (shape_x, scale_x), (shape_y, scale_y) = (
-        as_given(values, model, index, parts[0]) for index, values in enumerate((data.x, data.y))
-    )
-    recipe = suited_recipe(method, chosen.kind, given, len(parts[0]), (shape_x, shape_y))
+    recipe, shapes, scalings = suited(method, chosen.kind, given, data.x, data.y, parts[0])
     for changes in candidates(grid or {}):
         if getattr(recipe.changed(**changes).model, "mu", 1) == 0:
             raise ValueError(
@@ -114,7 +106,7 @@ def plan_fit(
         "recipe": recipe.changed(map_points=MAP_POINTS),
         "seed": seed,
         "dataset": "own",
-        "views": (shape_x, shape_y),
+        "views": shapes,
         "columns": [windowed_names(columns, layout.window) for columns in data.columns],
         "hardware": "",
         "tables": {
@@ -127,7 +119,6 @@ def plan_fit(
             "grid": grid or {},
         },
     }
-    scalings = {VIEWS[0]: scale_x, VIEWS[1]: scale_y}
     return Plan(data, checked(RunConfig, described), np.concatenate(parts), scalings)
 
 
