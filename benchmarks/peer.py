@@ -2,9 +2,9 @@
 
 import json
 import os
-import site
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import venv
 from pathlib import Path
@@ -28,12 +28,12 @@ def in_new_process(module: str, *options: str) -> Any:
 
 def _python() -> Path:
     folder = ROOT / "build" / "peers"
-    python = folder / "bin" / "python"
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not (folder / "ready").exists():
         venv.create(folder, with_pip=True)
-        (packages,) = folder.glob("lib/*/site-packages")
+        packages = next(folder.rglob("site-packages"))
         (packages / "product.pth").write_text(
-            f"import site; site.addsitedir({site.getsitepackages()[0]!r})"
+            f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
         )
         subprocess.run([python, "-m", "pip", "install", "-q", PEER], check=True)
         (folder / "ready").touch()

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Annotated
 
+import psutil
 import torch
 import typer
 from torch import nn
@@ -100,8 +101,6 @@ CONTENDERS: dict[str, Callable[[], Fit]] = {
 
 
 def measure(name: str, steps: int) -> dict[str, float]:
-    import resource
-
     epochs = next(e for e in range(1, steps + 1) if steps % e == 0 and steps // e * BATCH <= 50_000)
     pairs, fit = vc.noisy_mnist("train")[: steps // epochs * BATCH], CONTENDERS[name]()
     started = time.perf_counter()
@@ -109,11 +108,16 @@ def measure(name: str, steps: int) -> dict[str, float]:
     if torch.cuda.is_available():
         torch.cuda.synchronize()
     seconds = time.perf_counter() - started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return {
-        "seconds": seconds,
-        "gigabytes": peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024),
-    }
+    return {"seconds": seconds, "gigabytes": peak_bytes() / 1e9}
+
+
+def peak_bytes() -> float:
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 
 
 def main(

@@ -14,6 +14,7 @@ from vcca_core.cli.shared import (
     parse_changes,
     plain_errors,
     train_aloud,
+    waiting,
 )
 
 if TYPE_CHECKING:
@@ -45,8 +46,9 @@ def train(
         if seed is None:
             seed = stopped.config.seed if stopped else 0
 
-        from vcca_core.training.distributed import process_group
-        from vcca_core.training.hardware import Hardware
+        with waiting():
+            from vcca_core.training.distributed import process_group
+            from vcca_core.training.hardware import Hardware
 
         hardware = Hardware.choose(device, precision, cuda_graph)
         with process_group(hardware.device) as rank:
@@ -61,9 +63,9 @@ def variants(
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of the styles.")] = 0,
 ) -> None:
     """Write a digit again in 30 other styles."""
-    from vcca_core.data.digit import read_digit
+    with plain_errors(), waiting("Redrawing the digit"):
+        from vcca_core.data.digit import read_digit
 
-    with plain_errors():
         if out.suffix.lower() != ".png":
             raise ValueError(f"--out must end in .png, not {out.name!r}.")
         if out.exists() and out.samefile(image):
@@ -76,7 +78,8 @@ def variants(
 
         model = DigitModel(find_run(run or DEFAULT_RUN))
         out.write_bytes(png(model.variants(digit, seed), scale=4))
-        typer.echo(f"The SVM reads a {model.verdict(digit)}. Its variants are in {out}")
+        verdict = model.verdict(digit)
+    typer.echo(f"The SVM reads a {verdict}. Its variants are in {out}")
 
 
 def recipes() -> None:

@@ -34,9 +34,10 @@ def evaluate(run: Annotated[str, typer.Argument(help=RUN_HELP)]) -> None:
             typer.echo(f"{found.name} keeps no weights. These are the scores stored with it.")
             print_scores(found.scores())
             return
-        from vcca_core.runs.results import evaluate_run
-
         with progress_bar() as report:
+            report("Loading the model", 0)
+            from vcca_core.runs.results import evaluate_run
+
             scores = evaluate_run(found, report)
         print_scores(scores)
 

@@ -35,6 +35,15 @@ def plain_errors() -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
+@contextmanager
+def waiting(message: str = "Loading torch") -> Iterator[None]:
+    """A sign of life on a terminal, for a wait that cannot tell how far it has come."""
+    from rich.console import Console
+
+    with Console(stderr=True).status(message):
+        yield
+
+
 def parse_changes(texts: list[str] | None) -> dict[str, Any]:
     changes = {}
     for text in texts or []:

@@ -15,6 +15,7 @@ from vcca_core.cli.shared import (
     parse_changes,
     plain_errors,
     train_aloud,
+    waiting,
 )
 
 _FILE = "CSV, TSV, Excel, Parquet, NPY, NPZ or MATLAB. FILE:NAME picks a sheet or an array."
@@ -94,10 +95,11 @@ def fit(
         typer.echo("\n".join(plan.understood()))
         if dry_run:
             return
-        from vcca_core.training.hardware import Hardware
+        with waiting("Preparing the run"):
+            from vcca_core.training.hardware import Hardware
 
-        hardware = Hardware.choose(device, precision)
-        run = plan.write(out or new_run_path(method))
+            hardware = Hardware.choose(device, precision)
+            run = plan.write(out or new_run_path(method))
         del data, plan  # training reads its own copy
         train_aloud(run.path, run.config.recipe, seed, hardware, resume=True)
 
