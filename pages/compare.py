@@ -27,9 +27,9 @@ def errors() -> None:
     )
     comparison.error_table(METHODS, run)
     st.caption(
-        "The paper's column is its Table 1. VCCA-cross has convolutions and jitter, so it is not "
-        "like-for-like. Times are on one thread of a busy machine. `vcca train RECIPE` trains any "
-        "row again."
+        "The paper's column is its Table 1. Our VCCA models weigh view 2 three times as much as "
+        "the paper's. VCCA-cross has convolutions and jitter, so it is not like-for-like. Times "
+        "are on one thread of a busy machine. `vcca train RECIPE` trains any row again."
     )
 
 
@@ -40,8 +40,8 @@ def maps() -> None:
 
 def dropout() -> None:
     st.markdown(
-        "Figure 4: the same models, for 40 epochs, at four rates of dropout. Unlike the paper's, "
-        "ours collapse to the prior at 0.4, and z holds nothing."
+        "Figure 4: the same models, for 40 epochs, at four rates of dropout. Look for the "
+        "rate at which the clusters are cleanest."
     )
     names = {f"{m}-dropout-{r}": f"{label}, {r}" for m, label in MODELS.items() for r in DROPOUTS}
     comparison.maps(names, columns=4)

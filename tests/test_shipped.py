@@ -39,6 +39,14 @@ def test_each_shipped_run_is_a_whole_run_of_its_recipe(run):
     assert run.finished
 
 
+def test_every_recipe_but_the_one_for_class_ships_its_results():
+    assert RECIPES.keys() - {run.name for run in shipped_runs()} == {"quick"}
+
+
+def test_vcca_at_full_width_is_within_half_a_point_of_the_paper():
+    assert find_run("vcca-full").scores()["test_error"] <= TABLE_1["vcca-full"] + 0.005
+
+
 @pytest.mark.parametrize(
     ("name", "slack"),
     [("dcca", 0.01), ("dccae", 0.01), ("contrastive", 0.01), ("cca", 0.02), ("mvae", 0.02)],

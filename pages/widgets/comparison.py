@@ -16,7 +16,7 @@ _POINTS = 2000
 
 
 def error_table(names: Sequence[str], chosen: Run) -> None:
-    runs = [cache.shipped()[name] for name in names if name in cache.shipped()]
+    runs = [cache.shipped()[name] for name in names]
     with cache.run_errors():
         rows = [_error_row(run) for run in dict.fromkeys([*runs, chosen])]
     show.table(["Method", "Our error", "The paper's", "Training", "Recipe"], rows, bars=1)
@@ -38,8 +38,6 @@ def maps(names: Mapping[str, str | None], columns: int) -> None:
         f"**{as_text(label)}**: {run.scores()['test_error']:.1%}": small_map(run)
         for run, label in _shipped(names).items()
     }
-    if missing := [f"`{name}`" for name in names if name not in cache.shipped()]:
-        st.caption(f"No results ship for {', '.join(missing)}. `vcca train` makes them.")
     show.legend(DIGIT_COLOURS, "0123456789")
     show.gallery(pictures, columns)
     st.caption(f"{_POINTS:,} test digits in each map, and the SVM's error on all 10,000.")
@@ -54,9 +52,7 @@ def maps(names: Mapping[str, str | None], columns: int) -> None:
 
 
 def _shipped(names: Mapping[str, str | None]) -> dict[Run, str]:
-    runs = {
-        cache.shipped()[name]: label for name, label in names.items() if name in cache.shipped()
-    }
+    runs = {cache.shipped()[name]: label for name, label in names.items()}
     return {run: label or method_name(run) for run, label in runs.items()}
 
 

@@ -31,9 +31,8 @@ def _paper(name: str, title: str, width: int = 512, epochs: int = 100, **model: 
     return Recipe(name=name, title=title, model=settings, schedule=schedule)
 
 
-def _full(name: str, title: str, **model: Any) -> Recipe:
-    recipe = _paper(name, f"{title} at the paper's width", 1024, 150, **model)
-    return recipe.changed(epochs_per_evaluation=5)
+def _full(name: str, title: str, epochs: int, **model: Any) -> Recipe:
+    return _paper(name, title, 1024, epochs, **model).changed(epochs_per_evaluation=5)
 
 
 def _sweep(name: str, title: str, **model: Any) -> Recipe:
@@ -86,8 +85,8 @@ _QUICK = Recipe(
     map_points=2000,
 )
 
-# At half the paper's width z needs more pull from view 2 to keep the error under 4%.
-_NARROW: dict[str, Any] = {"view_weights": (1, 3)}
+# A narrower network, or one with no h_x, needs more pull from view 2 to near the paper's error.
+_PULL: dict[str, Any] = {"view_weights": (1, 3)}
 _AUTOENCODER: dict[str, Any] = {"n_components": 50, "hidden": (512, 512), "view_weights": (1, 4)}
 _FUNNEL: dict[str, Any] = {"hidden": (384, 256, 128), "dropout": 0.05}
 _MODELS = {"vcca": ("VCCA", 0), "vcca-private": ("VCCA-private", 30)}
@@ -95,11 +94,12 @@ _MODELS = {"vcca": ("VCCA", 0), "vcca-private": ("VCCA-private", 30)}
 _ALL = [
     _QUICK,
     _cross("vcca-cross", "our variant, the app's default"),
-    _paper("vcca-private", "VCCA-private at width 512, view 2 weighted 3", **_NARROW),
-    _paper("vcca", "VCCA at width 512, view 2 weighted 3", n_private=0, **_NARROW),
-    _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0, **_NARROW),
+    _paper("vcca-private", "VCCA-private at width 512, view 2 weighted 3", **_PULL),
+    _paper("vcca", "VCCA at width 512, view 2 weighted 3", n_private=0, **_PULL),
+    _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0, **_PULL),
     _cross("vcca-cross-no-jitter", "our variant without jitter", jitter=0),
-    *(_full(f"{name}-full", label, n_private=size) for name, (label, size) in _MODELS.items()),
+    _full("vcca-full", "VCCA at the paper's width, view 2 weighted 3", 100, n_private=0, **_PULL),
+    _full("vcca-private-full", "VCCA-private at the paper's width", 150),
     *(
         _sweep(f"{name}-dropout-{rate}", f"{label}, dropout {rate}", n_private=size, dropout=rate)
         for name, (label, size) in _MODELS.items()
