@@ -85,7 +85,7 @@ _QUICK = Recipe(
     map_points=2000,
 )
 
-# A narrower network, or one with no h_x, needs more pull from view 2 to near the paper's error.
+# On our shorter schedules z needs more pull from view 2 to near the paper's error.
 _PULL: dict[str, Any] = {"view_weights": (1, 3)}
 _AUTOENCODER: dict[str, Any] = {"n_components": 50, "hidden": (512, 512), "view_weights": (1, 4)}
 _FUNNEL: dict[str, Any] = {"hidden": (384, 256, 128), "dropout": 0.05}
@@ -99,7 +99,10 @@ _ALL = [
     _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0, **_PULL),
     _cross("vcca-cross-no-jitter", "our variant without jitter", jitter=0),
     _full("vcca-full", "VCCA at the paper's width, view 2 weighted 3", 100, n_private=0, **_PULL),
-    _full("vcca-private-full", "VCCA-private at the paper's width", 150),
+    _full("vcca-private-full", "VCCA-private at the paper's width", 70, **_PULL).changed(
+        learning_rate=7e-4, weight_decay=0.3
+    ),
+    _full("vcca-private-full-unweighted", "the same, on the paper's own bound", 150),
     *(
         _sweep(f"{name}-dropout-{rate}", f"{label}, dropout {rate}", n_private=size, dropout=rate)
         for name, (label, size) in _MODELS.items()
