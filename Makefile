@@ -1,7 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := $(VENV)/$(SCRIPTS)
 READY := $(VENV)/.ready
+# uv finds or fetches the Python of .python-version. Where it is missing, any Python can install it.
+UV := $(if $(shell command -v uv),uv,.uv/$(SCRIPTS)/uv)
+INSTALL := $(UV) pip install --compile-bytecode --python $(VENV)
+HAS := $(shell $(BIN)/python -c "import sys; print('%d.%d' % sys.version_info[:2])" 2>/dev/null)
+WANTS := $(shell cat .python-version)
 
 .PHONY: run test lint setup
 
@@ -18,16 +24,21 @@ lint: $(READY)
 
 setup: $(READY)
 
-$(VENV)/pyvenv.cfg:
-	$(PYTHON) -m venv $(VENV)
+.uv/$(SCRIPTS)/uv:
+	$(PYTHON) -m venv --clear .uv
+	.uv/$(SCRIPTS)/python -m pip install --quiet uv
 
-# With an NVIDIA or AMD GPU, uv picks the build of torch that suits the driver. The usual build
-# already covers Apple's GPUs.
-$(READY): pyproject.toml | $(VENV)/pyvenv.cfg
-	if $(BIN)/python -c "import torch" 2>/dev/null; then :; \
-	elif nvidia-smi -L >/dev/null 2>&1 || rocminfo >/dev/null 2>&1; then \
-		$(BIN)/python -m pip install uv && \
-		$(BIN)/uv pip install --python $(VENV) --torch-backend=auto "torch>=2.13"; \
-	else $(BIN)/python -m pip install torch==2.13.0; fi
-	$(BIN)/python -m pip install -e ".[dev]"
+# An environment that another Python made is replaced.
+ifneq ($(HAS),$(WANTS))
+.PHONY: $(VENV)/pyvenv.cfg
+endif
+$(VENV)/pyvenv.cfg: | $(filter-out uv,$(UV))
+	$(UV) venv --clear --no-project --python $(WANTS) $(VENV)
+
+# uv picks the build of torch that suits the GPU's driver or, with no GPU, the small CPU build.
+# Where torch's own index cannot be reached, the second step takes the usual build.
+$(READY): pyproject.toml $(VENV)/pyvenv.cfg | $(filter-out uv,$(UV))
+	@$(INSTALL) --torch-backend=auto $(shell grep -o '"torch>=[^"]*"' pyproject.toml) 2>/dev/null \
+		|| echo "The build of torch for this machine is out of reach. Taking the usual one."
+	$(INSTALL) --editable ".[dev]"
 	touch $@

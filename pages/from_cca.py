@@ -29,14 +29,14 @@ frame("From CCA to VCCA", chooses=False)
 
 
 @st.cache_resource(show_spinner="Fitting", max_entries=256)
-def taught(signal: float, noise: float, bend: float) -> "Lesson":
+def taught(signal: float, noise: float, bend: float) -> Lesson:
     cache.load_libraries()
     from vcca_core.lesson import teach
 
     return teach(signal, noise, bend)
 
 
-def clouds(step: str, bend: float) -> "Lesson":
+def clouds(step: str, bend: float) -> Lesson:
     sliders = {
         "Shared signal": (0.0, 2.0, 1.0),
         "Private noise": (0.25, 2.0, 1.5),
@@ -57,7 +57,7 @@ def clouds(step: str, bend: float) -> "Lesson":
     return taught(*values)
 
 
-def compare(lesson: "Lesson", methods: tuple[str, ...]) -> None:
+def compare(lesson: Lesson, methods: tuple[str, ...]) -> None:
     shades = ((lesson.shared + 1) / 2 * (len(SHADES) - 1)).round().astype(int)
     pictures = {}
     for index, view in enumerate(lesson.views):

@@ -31,7 +31,7 @@ BY_RUN: dict[Any, Any] = {Run: lambda run: f"{run.path} {run.config.created}"}
 class Explored:
     """A model, with its latents of the test digits."""
 
-    model: "DigitModel"
+    model: DigitModel
     z: Array
     h: Array  # h_x
 

@@ -1,7 +1,6 @@
 """Controls whose state lives in the URL, so that a bookmark brings back the same picture."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import streamlit as st
 
@@ -9,10 +8,8 @@ from pages.widgets.cache import test_digits
 from vcca_core.data.noisy_mnist import one_of_each
 from vcca_core.data.pairs import Array
 
-T = TypeVar("T")
 
-
-def choice(
+def choice[T](
     label: str, options: Sequence[T], key: str, default: T | None = None, hide_label: bool = False
 ) -> T:
     return st.segmented_control(
@@ -51,6 +48,6 @@ def examples(seed: int) -> Array:
     return one_of_each(test_digits().labels, seed)
 
 
-def row() -> "st.delta_generator.DeltaGenerator":
+def row() -> st.delta_generator.DeltaGenerator:
     """Controls side by side, wrapping on a phone."""
     return st.container(horizontal=True, vertical_alignment="bottom")

@@ -20,7 +20,7 @@ class LinearSVM:
     classes: Array
 
     @classmethod
-    def fit(cls, features: Array, labels: Array, c: float = 1.0) -> "LinearSVM":
+    def fit(cls, features: Array, labels: Array, c: float = 1.0) -> LinearSVM:
         if (labels == labels[0]).all():
             return cls(np.zeros((1, features.shape[1])), np.zeros(1), labels[[0, 0]])
         svm = _svm(c).fit(features, labels)
@@ -29,7 +29,7 @@ class LinearSVM:
     @classmethod
     def tuned(
         cls, features: Array, labels: Array, tuning_features: Array, tuning_labels: Array
-    ) -> "LinearSVM":
+    ) -> LinearSVM:
         """With the C that does best on the tuning split."""
         candidates = (cls.fit(features, labels, c) for c in C_GRID)
         return max(candidates, key=lambda svm: svm.accuracy(tuning_features, tuning_labels))

@@ -21,7 +21,7 @@ class Thirds(NamedTuple):
     tune: Array
     test: Array
 
-    def scaled(self) -> "Thirds":
+    def scaled(self) -> Thirds:
         """Centred, with one scale for all columns, so that an unused dimension stays small."""
         centre = self.train.mean(0, dtype=np.float64)
         spread = (self.train - centre).std() or 1
@@ -34,14 +34,14 @@ class Labels:
     values: Array  # class numbers (n,), zeros and ones (n, labels), or measurements (n, 1)
 
     @classmethod
-    def of(cls, columns: dict[str, Array]) -> "Labels":
+    def of(cls, columns: dict[str, Array]) -> Labels:
         """From text: one column of classes or measurements, or several of zeros and ones."""
         numbers = {name: as_numbers(cells) for name, cells in columns.items()}
         if len(columns) > 1:
             for name, values in numbers.items():
                 if values is None or not np.isin(values, (0, 1)).all():
                     raise ValueError(f"Several labels must each be 0 or 1, and {name!r} is not.")
-            return cls("mAP", np.stack(list(numbers.values()), 1))  # type: ignore[arg-type]
+            return cls("mAP", np.stack(list(numbers.values()), 1))
         ((name, cells),) = columns.items()
         classes, values = codes(cells), numbers[name]
         count = classes.max() + 1

@@ -58,7 +58,7 @@ class RotationAxis:
     reading: Array  # weights that read the angle from h - centre
 
     @classmethod
-    def fit(cls, h: Array, angles: Array) -> "RotationAxis":
+    def fit(cls, h: Array, angles: Array) -> RotationAxis:
         h = h.astype(np.float64)
         per_degree, centre = np.polyfit(angles, h, 1)
         reading = np.linalg.lstsq(h - centre, angles)[0]

@@ -90,7 +90,7 @@ def recipes() -> None:
         typer.echo(f"{recipe.name:28}{recipe.title}")
 
 
-def _run_to_resume(recipe: str, out: Path | None) -> "Run":
+def _run_to_resume(recipe: str, out: Path | None) -> Run:
     from vcca_core.runs.catalog import user_runs
     from vcca_core.runs.folder import Run
 

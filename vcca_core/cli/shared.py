@@ -58,7 +58,7 @@ def parse_changes(texts: list[str] | None) -> dict[str, Any]:
 
 
 def train_aloud(
-    path: Path, recipe: "Recipe", seed: int, hardware: "Hardware", resume: bool, rank: int = 0
+    path: Path, recipe: Recipe, seed: int, hardware: Hardware, resume: bool, rank: int = 0
 ) -> None:
     from vcca_core.runs.status import Stopped
     from vcca_core.runs.training import train_run
@@ -69,14 +69,14 @@ def train_aloud(
     try:
         with progress_bar(show=rank == 0) as report:
             run = train_run(path, recipe, seed, hardware, resume=resume, report=report)
-    except (Stopped, KeyboardInterrupt):
+    except Stopped, KeyboardInterrupt:
         typer.echo(f'Stopped. To go on: vcca train {recipe.name} --out "{path}" --resume')
         raise typer.Exit(130) from None
     if rank == 0:
         print_results(run)
 
 
-def print_results(run: "Run") -> None:
+def print_results(run: Run) -> None:
     if run.config.tables:
         _print_findings(run)
     else:
@@ -97,7 +97,7 @@ def print_scores(scores: dict[str, float]) -> None:
             typer.echo(line.format(scores[name]))
 
 
-def _print_findings(run: "Run") -> None:
+def _print_findings(run: Run) -> None:
     from vcca_core.runs.own.report import explained_columns, findings
     from vcca_core.runs.own.stored import Rows
 

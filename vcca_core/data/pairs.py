@@ -26,7 +26,7 @@ class Pairs:
     def __len__(self) -> int:
         return int(self.x.shape[0])
 
-    def __getitem__(self, rows: slice | Array) -> "Pairs":
+    def __getitem__(self, rows: slice | Array) -> Pairs:
         labels, angles = (None if a is None else a[rows] for a in (self.labels, self.angles))
         return Pairs(self.x[rows], self.y[rows], labels, angles)
 

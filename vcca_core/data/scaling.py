@@ -23,11 +23,11 @@ class Scaling:
     spread: Array
 
     @classmethod
-    def identity(cls, columns: int) -> "Scaling":
+    def identity(cls, columns: int) -> Scaling:
         return cls(np.zeros(columns), np.ones(columns))
 
     @classmethod
-    def standard(cls, values: Matrix) -> "Scaling":
+    def standard(cls, values: Matrix) -> Scaling:
         """To mean 0 and variance 1. A sparse view is not centred, which would fill it."""
         origin = thinned(values, 1)[0].astype(np.float64)  # so that a large offset costs no digits
         sums, squares = np.zeros((2, len(origin)))

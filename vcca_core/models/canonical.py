@@ -71,7 +71,7 @@ class _Covariances:
             centred = [
                 (dense(v) - m) / np.sqrt(rows - 1) for v, m in zip((x, y), means, strict=True)
             ]
-            self.x, self.y = map(_axes_of_rows, means, centred)
+            self.x, self.y = map(_axes_of_rows, means, centred, strict=True)
             self.cross = (centred[0] @ self.x.directions).T @ (centred[1] @ self.y.directions)
             return
         large = rows * (split + y.shape[1]) ** 2 > _LARGE

@@ -36,7 +36,7 @@ def dense(inputs: Tensor, weight: Tensor, bias: Tensor, relu: bool, rate: float)
     """A linear layer on (n, in) inputs; with `relu`, then a ReLU and dropout at `rate`."""
     if torch.is_autocast_enabled("cpu"):
         inputs = inputs.to(torch.get_autocast_dtype("cpu"))
-    outputs: Tensor = _Dense.apply(inputs, weight, bias, relu, rate)  # type: ignore[no-untyped-call]
+    outputs: Tensor = _Dense.apply(inputs, weight, bias, relu, rate)
     return outputs
 
 

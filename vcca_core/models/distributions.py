@@ -15,11 +15,11 @@ class Posterior(NamedTuple):
     log_var: Tensor
 
     @classmethod
-    def from_outputs(cls, outputs: Tensor) -> "Posterior":
+    def from_outputs(cls, outputs: Tensor) -> Posterior:
         return cls(*outputs.chunk(2, dim=-1))
 
     @classmethod
-    def point(cls, mean: Tensor) -> "Posterior":
+    def point(cls, mean: Tensor) -> Posterior:
         """That of a method with no uncertainty."""
         return cls(mean, mean.new_full((), -math.inf))
 
@@ -60,11 +60,11 @@ class Gaussian(NamedTuple):
     var: Tensor
 
     @classmethod
-    def point(cls, mean: Tensor) -> "Gaussian":
+    def point(cls, mean: Tensor) -> Gaussian:
         return cls(mean, mean.new_zeros(()))
 
     @classmethod
-    def learnt(cls, mean: Tensor, log_var: Tensor, min_std: float) -> "Gaussian":
+    def learnt(cls, mean: Tensor, log_var: Tensor, min_std: float) -> Gaussian:
         """Without a floor, a value that repeats exactly (a clipped pixel) has no finite optimum."""
         return cls(mean, log_var.exp() + min_std**2)
 

@@ -69,7 +69,7 @@ class ConvNet(nn.Module):
             ]
             before, side = channels, -(-side // stride)
         self.features = nn.Sequential(*layers)
-        self.features.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.features.to(memory_format=torch.channels_last)
         self.head = nn.Sequential(
             MLP([before * side * side, self.HEAD]),
             nn.BatchNorm1d(self.HEAD),

@@ -116,7 +116,7 @@ class Run:
             results = self.arrays(RESULTS)
             return LinearSVM(*(results[f"svm_{p}"] for p in ("weights", "offsets", "classes")))
 
-    def model(self) -> "TwoViewModel":
+    def model(self) -> TwoViewModel:
         """The trained model, on the CPU."""
         import torch
 

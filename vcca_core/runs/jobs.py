@@ -33,7 +33,7 @@ def start(recipe: str, changes: Mapping[str, object], seed: int = 0) -> Run:
         return _launch(new_run_path(recipe), [recipe, f"--seed={seed}", *options])
 
 
-def start_planned(plan: "Plan") -> Run:
+def start_planned(plan: Plan) -> Run:
     with _starting:
         _require_idle()
         run = plan.write(new_run_path(plan.config.recipe.name))

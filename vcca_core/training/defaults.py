@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from vcca_core.data.pairs import Array, Matrix, View, in_unit_interval, is_binary, thinned
 from vcca_core.data.scaling import Scaling, like_pixels_or_tags
-from vcca_core.models.settings import Shapes, ViewShape, checked
-from vcca_core.models.settings.base import MethodSettings, S
+from vcca_core.models.settings import Settings, Shapes, ViewShape, checked
+from vcca_core.models.settings.base import MethodSettings
 from vcca_core.training.recipe import Recipe
 from vcca_core.training.schedule import Schedule
 
@@ -105,5 +105,5 @@ def _schedule_fields(kind: type[MethodSettings]) -> list[str]:
     return list(Schedule.model_fields) if kind.by_gradient else []
 
 
-def _only(kind: type[S], values: Mapping[str, Any]) -> S:
+def _only[S: Settings](kind: type[S], values: Mapping[str, Any]) -> S:
     return checked(kind, {key: value for key, value in values.items() if key in kind.model_fields})

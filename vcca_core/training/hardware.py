@@ -23,7 +23,7 @@ class Hardware:
     @classmethod
     def choose(
         cls, device: str = "auto", precision: str = "auto", cuda_graph: bool = False
-    ) -> "Hardware":
+    ) -> Hardware:
         """CUDA, else Apple's MPS, else the CPU; bfloat16 where the silicon has it."""
         if precision not in ("auto", "float32", "bfloat16"):
             raise ValueError(f"precision must be auto, float32 or bfloat16, not {precision!r}.")

@@ -25,7 +25,7 @@ class Recipe(Settings):
     def evaluation_rows(self) -> int:
         return self.schedule.evaluation_rows if self.schedule else 0
 
-    def changed(self, **changes: Any) -> "Recipe":
+    def changed(self, **changes: Any) -> Recipe:
         """This recipe with other values for some of its model's or schedule's settings."""
         values = self.model_dump()
         homes = {key: values[part] for part in ("model", "schedule") for key in values[part] or ()}

@@ -61,7 +61,7 @@ def _read(source: ImageSource) -> bytes:
 def _opaque_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):  # converting would clip these at 255, not scale them
         values = np.nan_to_num(np.asarray(image, np.float32), copy=False).clip(0)
-        values *= 255 / max(values.max(), 1e-9)
+        values *= 255 / max(float(values.max()), 1e-9)
         image = Image.fromarray(values.astype(np.uint8))
     if not image.has_transparency_data:
         return image if image.mode == "RGB" else image.convert("RGB")

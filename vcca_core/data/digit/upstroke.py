@@ -40,7 +40,7 @@ def without_upstroke(ink: Array) -> Array:
     rows, columns = np.indices(mask.shape)
     top = right[right[:, 0] <= np.median(right[:, 0])]
     stem = np.polyval(np.polyfit(top[:, 0] + fork, top[:, 1], 1), rows)
-    kept = (rows < fork) & (columns > stem - 0.7 * width)
+    kept: Array = (rows < fork) & (columns > stem - 0.7 * width)
     kept[fork:] = ndimage.binary_dilation(arms == arms[tuple(right[0])], iterations=2)
     (box,) = ndimage.find_objects((kept & mask).astype(np.uint8))
     stem_only: Array = (ink * kept)[box]

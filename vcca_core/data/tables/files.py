@@ -11,9 +11,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
+from bs4 import UnicodeDammit
 
 from vcca_core.data.pairs import Matrix, is_sparse
 from vcca_core.data.tables.numbers import with_numbers
@@ -38,7 +38,7 @@ class TableFile:
     part: str | None = None  # the sheet or array to read, if the file holds several
 
     @classmethod
-    def at(cls, where: str | PathLike[str]) -> "TableFile":
+    def at(cls, where: str | PathLike[str]) -> TableFile:
         """`book.xlsx:Genes` and `data.npz:X` name a part of a file."""
         path, part = Path(where).expanduser(), None
         if not path.exists() and Path(str(path).rpartition(":")[0]).is_file():
@@ -118,11 +118,10 @@ def _require_small(name: str, size: int, limit: int) -> None:
 
 
 def _decoded(name: str, content: bytes) -> str:
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
-    if text is None or "\0" in str(text):
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise TableError(f"{name} is not text. Save it as CSV in UTF-8.")
-    return str(text).lstrip("\ufeff")
+    return text.lstrip("\ufeff")
 
 
 def _workbook(stream: io.BytesIO) -> Any:

@@ -26,7 +26,7 @@ def with_numbers(name: str, cells: pa.Table, rows: Array, named: bool, notes: li
     for column, values in zip(cells.column_names, cells.columns, strict=True):
         try:
             numbers[column] = _cast(values)
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        except pa.ArrowInvalid, pa.ArrowNotImplementedError:
             if pa.types.is_string(values.type) and _has_numbers(values):
                 numbers[column] = None
 

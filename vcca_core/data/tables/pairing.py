@@ -45,7 +45,7 @@ def unique_ids(table: Table, column: str) -> Array:
         raise missing_column(column, table)
     ids = table.filled(column)
     first = _positions(ids, ids)
-    for row in np.flatnonzero(first != np.arange(len(ids)))[:1]:
+    for row in np.flatnonzero(first != np.arange(len(ids)))[:1].tolist():
         raise table.fault(
             row,
             column,

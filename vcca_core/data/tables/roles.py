@@ -49,7 +49,7 @@ def is_shared_serial(x: Table, y: Table, column: str) -> bool:
         first[:100]
     ):
         return False
-    return len(np.unique(first)) == len(first) >= 10 and np.isin(first, second).mean() > 0.9
+    return len(np.unique(first)) == len(first) >= 10 and bool(np.isin(first, second).mean() > 0.9)
 
 
 def is_label(column: str) -> bool:

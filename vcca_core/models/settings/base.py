@@ -1,7 +1,7 @@
 """What the settings of all methods have in common."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -68,16 +68,13 @@ class MethodSettings(Settings):
         """Whether a view must reach the model unscaled, whatever it holds."""
         return False
 
-    def build(self, shapes: Shapes) -> "TwoViewModel":
+    def build(self, shapes: Shapes) -> TwoViewModel:
         file, name = self.module.split(".")
         model: TwoViewModel = getattr(import_module(f"vcca_core.models.{file}"), name)(self, shapes)
         return model
 
 
-S = TypeVar("S", bound=BaseModel)
-
-
-def checked(kind: type[S], values: object) -> S:
+def checked[S: BaseModel](kind: type[S], values: object) -> S:
     """Settings from plain values, or a ValueError that names each wrong one in a line."""
     try:
         return kind.model_validate(values)

@@ -22,7 +22,7 @@ class Rows:
     annotations: dict[str, Array]
 
     @classmethod
-    def of(cls, run: Run) -> "Rows":
+    def of(cls, run: Run) -> Rows:
         with run.reading(ROWS) as path:
             stored = json.loads(path.read_bytes())
             columns = {
