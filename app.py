@@ -3,14 +3,17 @@
 import numpy as np
 import streamlit as st
 
-from pages.widgets import cache, show, your_digit
-from pages.widgets.controls import choice, digit_choice, draw_again, examples, row
-from pages.widgets.diagram import diagram
-from pages.widgets.frame import frame, link
-from pages.widgets.warm_up import warm_up
-from pages.widgets.words import PRIVATE, PRIVATE_Y, SHARED
+from pages.charts import show
+from pages.charts.diagram import diagram
+from pages.panels import your_digit
+from pages.shell import cache
+from pages.shell.controls import choice, digit_choice, draw_again, examples, row
+from pages.shell.frame import frame
+from pages.shell.navigation import link
+from pages.shell.warm_up import warm_up
+from pages.shell.words import PRIVATE, PRIVATE_Y, SHARED
 from vcca_core.analysis.traversals import grid
-from vcca_core.data.noisy_mnist import turned_to
+from vcca_core.datasets.noisy_mnist import turned_to
 
 run = frame("Start", "VCCA Explorer")
 digits = cache.test_digits()

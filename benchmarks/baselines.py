@@ -18,7 +18,7 @@ from torch import nn
 
 import vcca_core as vc
 from benchmarks.peer import in_new_process
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
 from vcca_core.training.hardware import Hardware
 
 SIZE, HIDDEN, BATCH = 10, (512, 512), 800

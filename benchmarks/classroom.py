@@ -25,7 +25,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from tests.photos import saved, stroke
 from tests.servers import serving
-from vcca_core.data.noisy_mnist import mnist
+from vcca_core.datasets.noisy_mnist import mnist
 from vcca_core.runs import jobs
 from vcca_core.runs.status import request_stop, status
 

@@ -14,7 +14,7 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from tests.photos import photo, saved
 from tests.servers import find_chromium, serving
-from vcca_core.data.noisy_mnist import mnist
+from vcca_core.datasets.noisy_mnist import mnist
 
 CLICKS = 10
 EMPTY_PAGE = "import streamlit as st\nst.title('Empty')\nst.write(st.button('Click'))\n"

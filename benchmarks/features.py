@@ -20,9 +20,9 @@ import psutil
 
 import vcca_core as vc
 from tests.photos import photo, saved
-from vcca_core.analysis.export import to_csv
-from vcca_core.data.noisy_mnist import mnist
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
+from vcca_core.datasets.noisy_mnist import mnist
+from vcca_core.reports.export import to_csv
 from vcca_core.runs.folder import Run
 
 ROWS = (2_000, 100_000, 1_000_000)

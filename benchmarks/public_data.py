@@ -18,21 +18,21 @@ from scipy.fft import dct
 from scipy.io import wavfile
 
 import vcca_core as vc
-from vcca_core.analysis.export import to_csv
-from vcca_core.data.layout import Layout
-from vcca_core.data.pairs import Array
-from vcca_core.data.tables.example import example
-from vcca_core.data.tables.files import TableFile
-from vcca_core.data.tables.own_data import OwnData, read_own_data
+from vcca_core.arrays import Array
+from vcca_core.datasets.example_tables import example
 from vcca_core.models.multi_view_lstm import TOPOLOGIES
-from vcca_core.runs.own.plan import plan_fit
+from vcca_core.readers.tables.files import TableFile
+from vcca_core.readers.tables.layout import Layout
+from vcca_core.readers.tables.paired import PairedTables, read_paired
+from vcca_core.reports.export import to_csv
+from vcca_core.runs.plan import plan_fit
 from vcca_core.runs.training import train_run
 from vcca_core.training.hardware import Hardware
 
 SEEDS = [{"seed": seed} for seed in range(3)]
 
 
-def fit(name: str, data: OwnData, repeats: Iterable[dict[str, Any]], **options: Any) -> None:
+def fit(name: str, data: PairedTables, repeats: Iterable[dict[str, Any]], **options: Any) -> None:
     """Prints the mean of each score over the repeats."""
     found = []
     for repeat in repeats:
@@ -46,16 +46,16 @@ def fit(name: str, data: OwnData, repeats: Iterable[dict[str, Any]], **options: 
         print(f"{name}, {task}: {', '.join(means)}", flush=True)
 
 
-def paired(x: dict[str, Array], y: dict[str, Array], **layout: Any) -> OwnData:
+def paired(x: dict[str, Array], y: dict[str, Array], **layout: Any) -> PairedTables:
     files = TableFile("x.csv", to_csv(x)), TableFile("y.csv", to_csv(y))
-    return read_own_data(*files, Layout(**layout))
+    return read_paired(*files, Layout(**layout))
 
 
 def mfeat(folder: Path) -> None:
     for view in ("mor", "zer"):
         fit(
             f"mfeat {view}",
-            read_own_data(example(view), example("pix"), Layout(labels=("digit",))),
+            read_paired(example(view), example("pix"), Layout(labels=("digit",))),
             SEEDS,
         )
 
@@ -123,7 +123,7 @@ def nutrimouse(folder: Path) -> None:
     print(f"nutrimouse: ridge {model.ridge_:.3g}, {model.correlations_.round(2)}")
     fit(
         "nutrimouse",
-        read_own_data(genes, lipids, Layout(), TableFile.at(folder / "genotype.csv")),
+        read_paired(genes, lipids, Layout(), TableFile.at(folder / "genotype.csv")),
         SEEDS,
     )
 

@@ -11,7 +11,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from vcca_core.data.noisy_mnist import noisy_mnist
+from vcca_core.datasets.noisy_mnist import noisy_mnist
 from vcca_core.paths import shipped_runs_folder
 from vcca_core.runs import files
 from vcca_core.runs.catalog import find_run

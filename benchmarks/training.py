@@ -20,7 +20,7 @@ from torch import nn
 
 import vcca_core as vc
 from benchmarks.peer import in_new_process
-from vcca_core.data.pairs import Pairs
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.training.hardware import Hardware
 
 BATCH, HIDDEN, PIXELS, SHARED, PRIVATE, DROPOUT = 200, (1024, 1024, 1024), 784, 40, 30, 0.2

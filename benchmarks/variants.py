@@ -12,8 +12,8 @@ import typer
 
 import vcca_core as vc
 from vcca_core.analysis.traversals import prior_samples
-from vcca_core.data.noisy_mnist import SIDE, DigitPairs
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
+from vcca_core.datasets.noisy_mnist import SIDE, DigitPairs
 from vcca_core.models.networks import ConvNet
 
 EPOCHS, BATCH = 5, 100

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from pages.widgets import comparison, own_report
-from pages.widgets.controls import choice
-from pages.widgets.frame import frame, visible_runs
-from pages.widgets.warm_up import warm_up
-from pages.widgets.words import PRIVATE, SHARED
+from pages.panels import comparison, own_report
+from pages.shell.controls import choice
+from pages.shell.frame import frame, visible_runs
+from pages.shell.warm_up import warm_up
+from pages.shell.words import PRIVATE, SHARED
 from vcca_core.training.recipes import DROPOUTS, MUS
 
 METHODS = (

@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import streamlit as st
 
-from pages.widgets import cache, show
-from pages.widgets.controls import choice, row
-from pages.widgets.frame import frame, link
-from pages.widgets.warm_up import warm_up
-from pages.widgets.words import SHADES, SHARED
-from vcca_core.analysis.pictures import PRIVATE_COLOUR, SHARED_COLOUR, wrapped
-from vcca_core.analysis.scatter import scatter
+from pages.charts import show
+from pages.shell import cache
+from pages.shell.controls import choice, row
+from pages.shell.frame import frame
+from pages.shell.navigation import link
+from pages.shell.warm_up import warm_up
+from pages.shell.words import SHADES, SHARED
+from vcca_core.reports.pictures import PRIVATE_COLOUR, SHARED_COLOUR, wrapped
+from vcca_core.reports.scatter import scatter
 
 if TYPE_CHECKING:
-    from vcca_core.lesson import Lesson
+    from vcca_core.estimators.lesson import Lesson
 
 PARTS = {
     "pca": "Parts that cancel each other: hard to name, but the fewest for a given error.",
@@ -31,7 +33,7 @@ frame("From CCA to VCCA", chooses=False)
 @st.cache_resource(show_spinner="Fitting", max_entries=256)
 def taught(signal: float, noise: float, bend: float) -> Lesson:
     cache.load_libraries()
-    from vcca_core.lesson import teach
+    from vcca_core.estimators.lesson import teach
 
     return teach(signal, noise, bend)
 

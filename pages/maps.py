@@ -5,15 +5,17 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from pages.widgets import cache, own_maps, show
-from pages.widgets.controls import choice, number_in_url, row
-from pages.widgets.frame import frame
-from pages.widgets.linked_maps import COLOURINGS, colouring, linked_maps
-from pages.widgets.remap import PERPLEXITIES, maps_at
-from pages.widgets.warm_up import warm_up
-from pages.widgets.words import PRIVATE, SHARED
-from vcca_core.analysis.export import to_csv
+from pages.charts import show
+from pages.components.linked_maps import COLOURINGS, colouring, linked_maps
+from pages.panels import own_maps
+from pages.panels.remap import PERPLEXITIES, maps_at
+from pages.shell import cache
+from pages.shell.controls import choice, number_in_url, row
+from pages.shell.frame import frame
+from pages.shell.warm_up import warm_up
+from pages.shell.words import PRIVATE, SHARED
 from vcca_core.analysis.maps import PERPLEXITY, nearest
+from vcca_core.reports.export import to_csv
 
 run = frame("Latent maps", own=True)
 if run.config.tables:

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from pages.widgets import cache, show
-from pages.widgets.controls import choice, draw_again, examples, row
-from pages.widgets.frame import frame
-from pages.widgets.warm_up import warm_up
-from pages.widgets.words import HEAT, PRIVATE, PRIVATE_Y, SHARED, as_text, run_name
-from vcca_core.analysis.pictures import stacked
-from vcca_core.data.pairs import View
+from pages.charts import show
+from pages.shell import cache
+from pages.shell.controls import choice, draw_again, examples, row
+from pages.shell.frame import frame
+from pages.shell.warm_up import warm_up
+from pages.shell.words import HEAT, PRIVATE, PRIVATE_Y, SHARED, as_text, run_name
+from vcca_core.arrays import View
+from vcca_core.reports.pictures import stacked
 
 MAX_STD = 0.5
 

@@ -3,14 +3,16 @@
 import numpy as np
 import streamlit as st
 
-from pages.widgets import cache, own_svm, show
-from pages.widgets.controls import choice, digit_choice, row
-from pages.widgets.few_labels import FEATURES, LABEL_COUNTS, verdicts
-from pages.widgets.frame import frame
-from pages.widgets.warm_up import warm_up
-from pages.widgets.words import PRIVATE, SHARED
-from vcca_core.analysis.confusion import confusion_counts, worst_confusion
-from vcca_core.analysis.pictures import wrapped
+from pages.charts import show
+from pages.panels import own_svm
+from pages.panels.few_labels import FEATURES, LABEL_COUNTS, verdicts
+from pages.shell import cache
+from pages.shell.controls import choice, digit_choice, row
+from pages.shell.frame import frame
+from pages.shell.warm_up import warm_up
+from pages.shell.words import PRIVATE, SHARED
+from vcca_core.reports.confusion import confusion_counts, worst_confusion
+from vcca_core.reports.pictures import wrapped
 
 run = frame("Live SVM", own=True)
 if run.config.tables:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from pages.widgets import access, cache
-from pages.widgets.controls import row
-from pages.widgets.frame import choose_run, frame, visible_runs
-from pages.widgets.live_run import watch
-from pages.widgets.warm_up import warm_up
-from pages.widgets.words import SHARED, as_text
+from pages.panels.live_run import watch
+from pages.shell import access, cache
+from pages.shell.controls import row
+from pages.shell.frame import choose_run, frame, visible_runs
+from pages.shell.warm_up import warm_up
+from pages.shell.words import SHARED, as_text
 from vcca_core.runs import jobs
 from vcca_core.runs.folder import Run
 from vcca_core.runs.status import status

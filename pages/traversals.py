@@ -6,14 +6,15 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from pages.widgets import cache, show
-from pages.widgets.controls import choice, digit_choice, draw_again, examples, row
-from pages.widgets.frame import frame
-from pages.widgets.warm_up import warm_up
-from pages.widgets.words import PRIVATE, PRIVATE_Y, SHARED
+from pages.charts import show
+from pages.shell import cache
+from pages.shell.controls import choice, digit_choice, draw_again, examples, row
+from pages.shell.frame import frame
+from pages.shell.warm_up import warm_up
+from pages.shell.words import PRIVATE, PRIVATE_Y, SHARED
 from vcca_core.analysis import traversals
-from vcca_core.analysis.pictures import beside, inputs_and_grid, stacked
-from vcca_core.data.pairs import View
+from vcca_core.arrays import View
+from vcca_core.reports.pictures import beside, inputs_and_grid, stacked
 
 STRONGEST = 8  # dimensions, shown before the rest are asked for
 

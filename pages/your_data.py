@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from pages.widgets import access, cache, live_run, own_form, own_maps, own_report
-from pages.widgets.controls import row
-from pages.widgets.frame import choose_run, frame, link, visible_runs
-from pages.widgets.warm_up import warm_up
-from pages.widgets.words import SHARED, as_text, provenance
+from pages.panels import live_run, own_maps, own_report, table_form
+from pages.shell import access, cache
+from pages.shell.controls import row
+from pages.shell.frame import choose_run, frame, visible_runs
+from pages.shell.navigation import link
+from pages.shell.warm_up import warm_up
+from pages.shell.words import SHARED, as_text, provenance
 from vcca_core.runs import jobs
 from vcca_core.runs.folder import Run
 from vcca_core.runs.status import status
@@ -20,10 +22,10 @@ def bring() -> None:
         ":orange[**private**] to each. The files stay on this machine."
     )
     try:
-        tables = own_form.tables()
+        tables = table_form.tables()
         if not tables:
             return
-        plan = own_form.plan(tables)
+        plan = table_form.plan(tables)
         with st.container(border=True):
             st.markdown(
                 "**What was understood**\n"

@@ -4,13 +4,14 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from pages.widgets import cache, your_digit
-from pages.widgets.controls import choice
-from pages.widgets.frame import frame
-from pages.widgets.linked_maps import colouring, linked_maps
-from pages.widgets.remap import stored_maps
-from pages.widgets.warm_up import warm_up
-from pages.widgets.words import PRIVATE, SHARED
+from pages.components.linked_maps import colouring, linked_maps
+from pages.panels import your_digit
+from pages.panels.remap import stored_maps
+from pages.shell import cache
+from pages.shell.controls import choice
+from pages.shell.frame import frame
+from pages.shell.warm_up import warm_up
+from pages.shell.words import PRIVATE, SHARED
 from vcca_core.analysis.maps import place
 from vcca_core.serving import is_loopback
 

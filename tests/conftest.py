@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from browsing import browser, server  # noqa: F401
 
 import vcca_core as vc
 from vcca_core.runs import results, training

@@ -3,9 +3,10 @@ import pytest
 from sklearn.metrics import confusion_matrix
 from sklearn.svm import LinearSVC
 
-from vcca_core.analysis import maps, pictures, traversals
-from vcca_core.analysis.confusion import confusion_counts, worst_confusion
+from vcca_core.analysis import maps, traversals
 from vcca_core.analysis.svm import LinearSVM, balanced_rows
+from vcca_core.reports import pictures
+from vcca_core.reports.confusion import confusion_counts, worst_confusion
 
 random = np.random.default_rng(0)
 LABELS = np.arange(300) % 10

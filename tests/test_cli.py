@@ -7,7 +7,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from vcca_core.cli import app
-from vcca_core.data.noisy_mnist import mnist
+from vcca_core.datasets.noisy_mnist import mnist
 from vcca_core.runs import training
 from vcca_core.runs.catalog import find_run
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from vcca_core.data.pairs import Pairs
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models import cpu_layers, networks
 from vcca_core.models.settings import ViewShape
 from vcca_core.models.settings.vcca import CrossSettings, VCCASettings
@@ -16,7 +16,7 @@ from vcca_core.training.schedule import Schedule
 from vcca_core.training.step import Step
 
 SHAPES = (ViewShape(columns=64, unit_interval=True),) * 2
-PAIRS = Pairs(*np.random.default_rng(0).random((2, 96, 64), np.float32))
+PAIRS = Pairs(tuple(np.random.default_rng(0).random((2, 96, 64), np.float32)))
 MODELS = [
     VCCASettings(hidden=(32, 32), mu=0.7, n_samples=2, likelihoods=("bernoulli", "gaussian")),
     CrossSettings(hidden=(32,), convolutions=((4, 2),)),

@@ -19,16 +19,16 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import vcca_core as vc
-from vcca_core.data.layout import Layout
-from vcca_core.data.tables.example import example
-from vcca_core.data.tables.own_data import read_own_data
+from vcca_core.datasets.example_tables import example
+from vcca_core.readers.tables.layout import Layout
+from vcca_core.readers.tables.paired import read_paired
 from vcca_core.runs import files, jobs
 from vcca_core.runs.catalog import new_run_path, user_runs
 from vcca_core.runs.folder import WEIGHTS, Run, RunError
 from vcca_core.runs.own import scoring
-from vcca_core.runs.own.plan import plan_fit
 from vcca_core.runs.own.report import findings
 from vcca_core.runs.own.stored import Rows
+from vcca_core.runs.plan import plan_fit
 from vcca_core.runs.status import holding, request_stop, status
 from vcca_core.runs.training import train_run
 from vcca_core.training.hardware import Hardware
@@ -39,7 +39,7 @@ pytestmark = pytest.mark.usefixtures("no_tsne")
 
 
 def planned(path, epochs=6):
-    data = read_own_data(example("mor"), example("zer"), Layout(ignore=("digit",)))
+    data = read_paired(example("mor"), example("zer"), Layout(ignore=("digit",)))
     small = {"n_components": 2, "hidden": (4,), "epochs": epochs, "batch_size": 700}
     return plan_fit(data, settings=small).write(path)
 

@@ -15,11 +15,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 import vcca_core as vc
-from vcca_core.lesson import teach
+from vcca_core.estimators.lesson import teach
 from vcca_core.models.canonical import canonical
 from vcca_core.models.dcca import total_correlation
 from vcca_core.models.multi_view_lstm import TOPOLOGIES, MultiViewLSTMModel
-from vcca_core.training.methods import METHODS
+from vcca_core.models.registry import METHODS
 
 RANDOM = np.random.default_rng(0)
 Z = RANDOM.normal(size=(401, 3))

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from vcca_core.data.noisy_mnist import choose_partners, mnist, noisy_mnist
+from vcca_core.datasets.noisy_mnist import choose_partners, mnist, noisy_mnist
 
 
 @pytest.mark.parametrize(

@@ -4,19 +4,20 @@ import shutil
 
 import pytest
 import streamlit
+from scripts import html, labels, pictures, sound, visit
 from streamlit.testing.v1 import AppTest
 
 import vcca_core as vc
-from pages.widgets import access
-from pages.widgets.frame import PAGES
-from pages.widgets.words import as_text
-from vcca_core.data.layout import Layout
-from vcca_core.data.tables.example import example
-from vcca_core.data.tables.files import TableFile
-from vcca_core.data.tables.own_data import read_own_data
+from pages.shell import access
+from pages.shell.navigation import PAGES
+from pages.shell.words import as_text
+from vcca_core.datasets.example_tables import example
 from vcca_core.paths import app_folder
+from vcca_core.readers.tables.files import TableFile
+from vcca_core.readers.tables.layout import Layout
+from vcca_core.readers.tables.paired import read_paired
 from vcca_core.runs.catalog import find_run, new_run_path
-from vcca_core.runs.own.plan import plan_fit
+from vcca_core.runs.plan import plan_fit
 from vcca_core.runs.training import train_run
 from vcca_core.serving import host_secret
 from vcca_core.training.hardware import Hardware
@@ -26,26 +27,6 @@ SCRIPTS = list(PAGES.values())
 RUNS = ["vcca-cross", "vcca-private", "vcca", "vcca-private-no-dropout"]
 
 
-def visit(script, **query):
-    page = AppTest.from_file(app_folder() / "app.py", default_timeout=120)
-    page.switch_page(script)
-    page.query_params.update(query)
-    return sound(page.run())
-
-
-def sound(page):
-    assert not page.exception
-    return page
-
-
-def pictures(page):
-    return [image.url for element in page.get("image") for image in element.proto.imgs]
-
-
-def html(page):
-    return "".join(element.proto.body for element in page.get("html"))
-
-
 def shows_something(page):
     return (
         pictures(page)
@@ -53,10 +34,6 @@ def shows_something(page):
         or page.get("plotly_chart")
         or "Fit" in labels(page)
     )
-
-
-def labels(page):
-    return [button.label for button in page.button]
 
 
 @pytest.mark.parametrize("run", RUNS)
@@ -123,7 +100,7 @@ def own_run(no_tsne):
     """Its names hold markup, slashes, dots and another script."""
     header = "id,<img src=x>,../../b,**c**,列,e,f,[digit](x)".encode()
     content = b"\n".join([header, *example("mor").content.splitlines()[1::10]])
-    data = read_own_data(
+    data = read_paired(
         TableFile("<b>.csv", content),
         example("zer"),
         Layout(labels=("[digit](x)",), ignore=("digit",)),
@@ -149,13 +126,6 @@ def test_new_styles_change_the_grid_and_a_bookmark_brings_it_back():
     before = pictures(page)
     sound(page.button[labels(page).index("New styles")].click().run())
     assert before != pictures(page) == pictures(visit("pages/traversals.py", styles="1"))
-
-
-def test_next_walks_through_the_tour():
-    page = visit("app.py")
-    for _ in range(5):
-        sound(page.button[-1].click().run())
-    assert page.segmented_control("step").value == "6 Your own"
 
 
 def test_nonsense_in_the_url_falls_back_to_the_defaults():

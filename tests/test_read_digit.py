@@ -10,7 +10,7 @@ from photos import SCENES, photo, saved, stroke
 from PIL import Image, ImageDraw
 
 from vcca_core import read_digit
-from vcca_core.data.noisy_mnist import mnist
+from vcca_core.datasets.noisy_mnist import mnist
 
 IMAGES = mnist("test")[0]
 TWO = IMAGES[1]

@@ -106,9 +106,9 @@ def saved(tables):
 def test_a_newer_format_is_refused_and_hides_no_other_run(saved):
     vc.load(saved).save(new_run_path("mine"))
     config = json.loads((saved / "config.json").read_text())
-    assert config["format"] == 1
-    (saved / "config.json").write_text(json.dumps(config | {"format": 2}))
-    with pytest.raises(RunError, match=r"format 2.*Upgrade"):
+    assert config["format"] == 2
+    (saved / "config.json").write_text(json.dumps(config | {"format": 3}))
+    with pytest.raises(RunError, match=r"format 3.*Upgrade"):
         vc.load(saved)
     assert [run.name for run in user_runs()] == ["mine-2"]
 

@@ -5,8 +5,8 @@ import pytest
 
 import vcca_core as vc
 from vcca_core.analysis.maps import nearest
-from vcca_core.analysis.paper import TABLE_1
 from vcca_core.paths import shipped_runs_folder
+from vcca_core.reports.paper import TABLE_1
 from vcca_core.runs.catalog import find_run, shipped_runs
 from vcca_core.runs.digit_model import DigitModel
 from vcca_core.runs.folder import RESULTS, Run

@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from vcca_core.analysis.export import to_csv
-from vcca_core.data.layout import Layout
-from vcca_core.data.pairs import dense
-from vcca_core.data.tables.files import TableFile
-from vcca_core.data.tables.own_data import read_own_data
-from vcca_core.data.tables.table import TableError
+from vcca_core.arrays import dense
+from vcca_core.readers.tables.files import TableFile
+from vcca_core.readers.tables.layout import Layout
+from vcca_core.readers.tables.paired import read_paired
+from vcca_core.readers.tables.table import TableError
+from vcca_core.reports.export import to_csv
 
 RANDOM = np.random.default_rng(0)
 IDS = [f"{number:03}" for number in RANDOM.permutation(900)[:30]]
@@ -40,7 +40,7 @@ def edited(old, new):
 
 
 def read(x, y=None, **layout):
-    return read_own_data(x, y or as_csv(Y_ID, "y.csv"), Layout(**layout))
+    return read_paired(x, y or as_csv(Y_ID, "y.csv"), Layout(**layout))
 
 
 GROUPED = X_ID.map(lambda v: v if isinstance(v, str) else f"{v:,.2f}")
@@ -121,7 +121,7 @@ def test_labels_text_and_columns_in_both_tables_are_never_features():
 
 def test_labels_may_come_in_a_file_of_their_own():
     diets = as_csv(pd.DataFrame({"diet": ["fish", "sun oil"] * 15}), "diet.csv")
-    data = read_own_data(as_csv(X), as_csv(Y), Layout(), diets)
+    data = read_paired(as_csv(X), as_csv(Y), Layout(), diets)
     assert (data.layout.labels, data.annotations["diet"][1]) == (("diet",), "sun oil")
 
 

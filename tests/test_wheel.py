@@ -2,7 +2,7 @@ import zipfile
 
 from hatchling.builders.wheel import WheelBuilder
 
-from pages.widgets.frame import PAGES
+from pages.shell.navigation import PAGES
 from vcca_core.paths import app_folder
 
 

@@ -8,11 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from vcca_core.analysis.tasks import mean_average_precision as mean_average_precision
-    from vcca_core.data.digit import read_digit as read_digit
-    from vcca_core.data.frames import context_windows as context_windows
-    from vcca_core.data.frames import normalise_within as normalise_within
-    from vcca_core.data.noisy_mnist import noisy_mnist as noisy_mnist
-    from vcca_core.data.splits import folds as folds
+    from vcca_core.datasets.noisy_mnist import noisy_mnist as noisy_mnist
+    from vcca_core.datasets.splits import folds as folds
     from vcca_core.estimators.cca import CCA as CCA
     from vcca_core.estimators.cca import KernelCCA as KernelCCA
     from vcca_core.estimators.cca import ProbabilisticCCA as ProbabilisticCCA
@@ -33,13 +30,16 @@ if TYPE_CHECKING:
     from vcca_core.estimators.one_view import SemiNMF as SemiNMF
     from vcca_core.estimators.vcca import VCCA as VCCA
     from vcca_core.estimators.vcca_cross import VCCACross as VCCACross
+    from vcca_core.readers.digit import read_digit as read_digit
+    from vcca_core.readers.tables.frames import context_windows as context_windows
+    from vcca_core.readers.tables.frames import normalise_within as normalise_within
 
 _NAMES = {
     "analysis.tasks": "mean_average_precision",
-    "data.digit": "read_digit",
-    "data.frames": "context_windows normalise_within",
-    "data.noisy_mnist": "noisy_mnist",
-    "data.splits": "folds",
+    "readers.digit": "read_digit",
+    "readers.tables.frames": "context_windows normalise_within",
+    "datasets.noisy_mnist": "noisy_mnist",
+    "datasets.splits": "folds",
     "estimators.cca": "CCA KernelCCA ProbabilisticCCA",
     "estimators.deep": "DCCA DCCAE MVAE Contrastive CorrNet",
     "estimators.loading": "estimator load",

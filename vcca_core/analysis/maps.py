@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
 
 PERPLEXITY = 30
 _EARLY, _LATE = 100, 400  # iterations with and without exaggeration

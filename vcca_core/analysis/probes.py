@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
 
 
 def linear_r2(features: Array, factor: Array, test_features: Array, test_factor: Array) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
 
 C_GRID = (0.1, 1.0, 10.0)
 

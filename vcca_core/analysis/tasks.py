@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from vcca_core.analysis.svm import LinearSVM, balanced_rows
-from vcca_core.data.pairs import Array, codes
+from vcca_core.arrays import Array, codes
 
 MAX_CLASSES = 200
 RIDGES = (1e-4, 1e-3, 1e-2, 0.1, 1, 10, 1e3)  # for each training row
@@ -16,16 +16,16 @@ RIDGES = (1e-4, 1e-3, 1e-2, 0.1, 1, 10, 1e3)  # for each training row
 Metric = Literal["accuracy", "mAP", "R2"]
 
 
-class Thirds(NamedTuple):
+class Splits(NamedTuple):
     train: Array
     tune: Array
     test: Array
 
-    def scaled(self) -> Thirds:
+    def scaled(self) -> Splits:
         """Centred, with one scale for all columns, so that an unused dimension stays small."""
         centre = self.train.mean(0, dtype=np.float64)
         spread = (self.train - centre).std() or 1
-        return Thirds(*((part - centre) / spread for part in self))
+        return Splits(*((part - centre) / spread for part in self))
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Outcome(NamedTuple):
     predicted: Array  # for the test rows
 
 
-def label_task(features: Thirds, labels: Thirds, metric: Metric) -> Outcome:
+def label_task(features: Splits, labels: Splits, metric: Metric) -> Outcome:
     if metric != "accuracy":
         return regression(features, labels, r2 if metric == "R2" else mean_average_precision)
     features = features.scaled()
@@ -105,12 +105,12 @@ def label_task(features: Thirds, labels: Thirds, metric: Metric) -> Outcome:
 def few_labels(features: Array, labels: Array, count: int, new: Array) -> tuple[Array, int]:
     """An SVM's classes for `new` rows, and how many of the `count` labels it could be given."""
     rows = balanced_rows(labels, max(count, len(np.unique(labels))))
-    scaled = Thirds(features, features[rows], new).scaled()
+    scaled = Splits(features, features[rows], new).scaled()
     return LinearSVM.fit(scaled.tune, labels[rows]).predict(scaled.test), len(rows)
 
 
 def regression(
-    features: Thirds, targets: Thirds, score: Callable[[Array, Array], float] = r2
+    features: Splits, targets: Splits, score: Callable[[Array, Array], float] = r2
 ) -> Outcome:
     """Ridge regression. One decomposition serves every ridge that is tried."""
     features, mean = features.scaled(), targets.train.mean(0, dtype=np.float64)

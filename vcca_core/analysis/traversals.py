@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
 
 Decode = Callable[[Array, Array], Array]
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from vcca_core.cli import digits, general, tables
+from vcca_core.cli import encode, fit, general, runs, train, variants
 
 app = typer.Typer(
     help="Deep Variational CCA: what two views share, and what each keeps to itself.",
@@ -24,7 +24,7 @@ def _print_any_name() -> None:
 
 app.command("app")(general.serve)
 for command in (
-    *(digits.train, general.evaluate, digits.variants, tables.fit, tables.encode),
-    *(digits.recipes, general.runs),
+    *(train.train, general.evaluate, variants.variants, fit.fit, encode.encode),
+    *(train.recipes, runs.runs),
 ):
     app.command()(command)

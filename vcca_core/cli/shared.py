@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from vcca_core.training.recipe import Recipe
 
 RUN_HELP = "The path of a run folder, or a name from `vcca runs`."
+TABLE_HELP = "CSV, TSV, Excel, Parquet, NPY, NPZ or MATLAB. FILE:NAME picks a sheet or an array."
 
 Out = Annotated[
     Path | None, typer.Option(help="The run folder. Default: a new one among your runs.")

@@ -13,18 +13,19 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from vcca_core.analysis.tasks import cosines
-from vcca_core.data.pairs import VIEWS, Array, Matrix, Pairs, View, dense
-from vcca_core.data.scaling import Scaling
-from vcca_core.data.splits import held_out_count
+from vcca_core.arrays import VIEWS, Array, Matrix, View, dense
+from vcca_core.datasets.pairs import Pairs
+from vcca_core.datasets.scaling import Scaling
+from vcca_core.datasets.splits import held_out_count
 from vcca_core.estimators.inputs import as_matrix, column_names, require_same_rows, scaled
 from vcca_core.models import inference
 from vcca_core.models.base import TwoViewModel
-from vcca_core.models.settings import checked
 from vcca_core.models.settings.base import MethodSettings
 from vcca_core.runs.config import RunConfig
 from vcca_core.runs.folder import Run
 from vcca_core.runs.writing import write_fitted
-from vcca_core.training.defaults import suited
+from vcca_core.settings import checked
+from vcca_core.training.defaults import with_defaults
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import Row, new_model, train
 from vcca_core.training.monitor import Monitor
@@ -69,7 +70,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         }
         if "hidden" in given and "cross_prediction" in kind.model_fields:
             given.setdefault("cross_prediction", 0)  # the paper's own model
-        recipe, shapes, scalings = suited(self.method, kind, given, x, y)
+        recipe, shapes, scalings = with_defaults(self.method, kind, given, x, y)
         described = {
             "recipe": recipe,
             "seed": seed,
@@ -80,7 +81,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         }
         config, schedule = checked(RunConfig, described), recipe.schedule
 
-        pairs, monitor = Pairs(scalings["x"].apply(x), scalings["y"].apply(y)), None
+        pairs, monitor = Pairs((scalings["x"].apply(x), scalings["y"].apply(y))), None
         if schedule and tuning is not None:
             monitor = Monitor(pairs, _pairs(*tuning, config, scalings), schedule.evaluation_rows)
         elif schedule and schedule.patience:
@@ -235,4 +236,4 @@ def _set_aside(pairs: Pairs, seed: int) -> tuple[Pairs, Pairs]:
 def _pairs(X: ArrayLike, Y: ArrayLike, config: RunConfig, scalings: dict[View, Scaling]) -> Pairs:
     x, y = scaled("x", X, config, scalings), scaled("y", Y, config, scalings)
     require_same_rows(X=x, Y=y)
-    return Pairs(x, y)
+    return Pairs((x, y))

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
 from vcca_core.estimators.base import TwoViewEstimator
 from vcca_core.models.cca import Variates
 from vcca_core.models.settings.classic import CCASettings, KernelCCASettings

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from vcca_core.data.pairs import VIEWS, Matrix, View
-from vcca_core.data.scaling import Scaling
+from vcca_core.arrays import VIEWS, Matrix, View
+from vcca_core.datasets.scaling import Scaling
 from vcca_core.runs.config import RunConfig
 
 

@@ -7,8 +7,8 @@ from vcca_core.estimators import cca, deep, one_view
 from vcca_core.estimators.base import TwoViewEstimator
 from vcca_core.estimators.vcca import VCCA
 from vcca_core.estimators.vcca_cross import VCCACross
+from vcca_core.models.registry import find_method
 from vcca_core.runs.catalog import DEFAULT_RUN, find_run
-from vcca_core.training.methods import find_method
 
 ESTIMATORS: dict[str, type[TwoViewEstimator]] = {
     kind.method: kind

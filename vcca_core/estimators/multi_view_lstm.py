@@ -11,11 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
-from vcca_core.data.pairs import Array, Pairs
-from vcca_core.data.scaling import Scaling
+from vcca_core.arrays import Array
+from vcca_core.datasets.pairs import Pairs
+from vcca_core.datasets.scaling import Scaling
 from vcca_core.models.inference import shared_means
 from vcca_core.models.multi_view_lstm import TOPOLOGIES, MultiViewLSTMModel
-from vcca_core.models.settings import checked
+from vcca_core.settings import checked
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import train
 from vcca_core.training.progress import progress_bar
@@ -66,7 +67,7 @@ class MultiViewLSTM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_consistent_length(sequences, y)
         classes, codes = np.unique(column_or_1d(y), return_inverse=True)
         scaling = Scaling.standard(sequences.reshape(-1, sequences.shape[2]))
-        pairs = Pairs(_rows(sequences, scaling), codes[:, None].astype(np.float32))
+        pairs = Pairs((_rows(sequences, scaling), codes[:, None].astype(np.float32)))
         fields = Schedule.model_fields
         schedule = checked(Schedule, {k: v for k, v in self.get_params().items() if k in fields})
         seed = np.random.randint(2**31) if self.random_state is None else self.random_state

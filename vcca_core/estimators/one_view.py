@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from vcca_core.data.pairs import Array, dense
+from vcca_core.arrays import Array, dense
 from vcca_core.estimators.base import TwoViewEstimator
 from vcca_core.models.settings.classic import PartsSettings, PCASettings, RawSettings
 

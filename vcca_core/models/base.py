@@ -7,7 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from vcca_core.data.pairs import Pairs, View
+from vcca_core.arrays import View
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.distributions import Likelihood, Posterior
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vcca_core.data.pairs import Array, Matrix, chunks, dense, thinned
+from vcca_core.arrays import Array, Matrix, chunks, dense, subsample
 
 RIDGES = 10.0 ** np.arange(-3, 2.1, 0.5)  # as shares of a view's mean variance
 FOLDS = 5
@@ -146,7 +146,7 @@ def _joint(x: Matrix, y: Matrix, kind: type[np.floating]) -> tuple[Array, Array]
     Rows are measured from a rough mean, and a column of ones sums up what that is off by.
     """
     rows, split = x.shape
-    rough = np.hstack([thinned(view, 256).mean(0, dtype=np.float64) for view in (x, y)])
+    rough = np.hstack([subsample(view, 256).mean(0, dtype=np.float64) for view in (x, y)])
     rough = rough.astype(kind)
     sums = np.zeros((len(rough) + 1,) * 2)
     both = np.ones((min(rows, _CHUNK), len(sums)), kind)

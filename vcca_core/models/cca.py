@@ -10,7 +10,8 @@ In plain CCA z is view 1's variates U' (x - mean), and the views are regressed o
 import torch
 from torch import Tensor
 
-from vcca_core.data.pairs import VIEWS, Pairs, View
+from vcca_core.arrays import VIEWS, View
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.canonical import Solution, careful_canonical
 from vcca_core.models.distributions import Gaussian, Likelihood, Posterior

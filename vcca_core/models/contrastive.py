@@ -8,7 +8,7 @@ Every other row of the batch serves as the random negative: the same loss, with 
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vcca_core.data.pairs import VIEWS, View
+from vcca_core.arrays import VIEWS, View
 from vcca_core.models.base import Pass, TwoViewModel
 from vcca_core.models.coders import Encoder, start_all
 from vcca_core.models.distributions import Posterior

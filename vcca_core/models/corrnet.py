@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vcca_core.data.pairs import VIEWS, View
+from vcca_core.arrays import VIEWS, View
 from vcca_core.models.base import Pass, TwoViewModel
 from vcca_core.models.coders import Decoder, Encoder, squared_error, start_all
 from vcca_core.models.distributions import Gaussian, Likelihood, Posterior

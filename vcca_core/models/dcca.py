@@ -12,7 +12,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vcca_core.data.pairs import VIEWS, Pairs, View, chunks, thinned
+from vcca_core.arrays import VIEWS, View, chunks, subsample
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import Pass, TwoViewModel
 from vcca_core.models.canonical import canonical
 from vcca_core.models.cca import Variates
@@ -92,7 +93,7 @@ class DCCAModel(TwoViewModel):
             np.concatenate(
                 [
                     self._code(view, torch.as_tensor(chunk, device=self.device)).cpu().numpy()
-                    for chunk in chunks(thinned(getattr(pairs, view), SOLVED_ROWS), 2000)
+                    for chunk in chunks(subsample(getattr(pairs, view), SOLVED_ROWS), 2000)
                 ]
             )
             for view in VIEWS

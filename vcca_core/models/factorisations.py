@@ -16,7 +16,7 @@ from itertools import islice
 
 import numpy as np
 
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
 
 Rounds = Iterator[tuple[Array, float]]
 _LAYER_ROUNDS = 30

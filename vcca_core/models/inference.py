@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vcca_core.data.pairs import OTHER, Array, Matrix, View, chunks
+from vcca_core.arrays import OTHER, Array, Matrix, View, chunks
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.distributions import Likelihood
 from vcca_core.models.threads import threads_for

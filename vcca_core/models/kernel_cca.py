@@ -4,7 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vcca_core.data.pairs import VIEWS, Pairs, View, chunks, thinned
+from vcca_core.arrays import VIEWS, View, chunks, subsample
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.canonical import canonical
 from vcca_core.models.cca import Variates
@@ -32,7 +33,7 @@ class KernelCCAModel(TwoViewModel):
 
         count, features = self.settings.n_landmarks, []
         for view in VIEWS:
-            values = thinned(getattr(pairs, view), MAX_ROWS)
+            values = subsample(getattr(pairs, view), MAX_ROWS)
             # At bandwidth 1, two typical rows have a kernel of 1 / e.
             gamma = 1 / (2 * float(values.var(0).sum() or 1) * self.settings.bandwidth**2)
             found = Nystroem(gamma=gamma, n_components=min(count, len(values)), random_state=seed)

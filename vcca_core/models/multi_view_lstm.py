@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vcca_core.data.pairs import View
+from vcca_core.arrays import View
 from vcca_core.models.base import Pass, TwoViewModel
 from vcca_core.models.distributions import Posterior
 

@@ -7,7 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from vcca_core.data.pairs import Pairs, View, thinned
+from vcca_core.arrays import View, subsample
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models import factorisations
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.distributions import Gaussian, Likelihood, Posterior
@@ -31,7 +32,9 @@ class PartsModel(TwoViewModel):
 
     def solve(self, pairs: Pairs, seed: int) -> None:
         method, size, rounds = self.settings.method, self.sizes["z"], self.settings.rounds
-        x = thinned(pairs.x, MAX_CONVEX_ROWS if method == "convex-nmf" else MAX_ROWS).astype(float)
+        x = subsample(pairs.x, MAX_CONVEX_ROWS if method == "convex-nmf" else MAX_ROWS).astype(
+            float
+        )
         sizes = [*self.settings.hidden, size] if method == "deep-semi-nmf" else [size]
         if max(sizes) > len(x):
             raise ValueError(f"{max(sizes)} parts need as many rows, and there are {len(x)}.")

@@ -3,7 +3,8 @@
 import numpy as np
 from torch import Tensor
 
-from vcca_core.data.pairs import Pairs, View, is_sparse
+from vcca_core.arrays import View, is_sparse
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.distributions import Gaussian, Likelihood, Posterior
 from vcca_core.models.settings import Shapes

@@ -13,7 +13,8 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from vcca_core.data.pairs import OTHER, VIEWS, Pairs, View, thinned
+from vcca_core.arrays import OTHER, VIEWS, View, subsample
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import Pass, TwoViewModel, warmed_up
 from vcca_core.models.distributions import Bernoulli, Gaussian, Likelihood, Posterior
 from vcca_core.models.networks import MLP, START_SPREAD
@@ -101,7 +102,7 @@ class VCCAModel(TwoViewModel):
 
     def solve(self, pairs: Pairs, seed: int) -> None:
         view = self.shared_views[0]
-        rows = torch.tensor(thinned(getattr(pairs, view), 100), device=self.device)
+        rows = torch.tensor(subsample(getattr(pairs, view), 100), device=self.device)
         self.collapsed = bool(self.shared(view, rows).kl() < COLLAPSED_KL)
 
     def remarks(self) -> list[str]:

@@ -18,7 +18,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from vcca_core.data.pairs import View
+from vcca_core.arrays import View
 from vcca_core.models.base import Pass, TwoViewModel, warmed_up
 from vcca_core.models.distributions import Bernoulli, Gaussian, Likelihood, Posterior
 from vcca_core.models.networks import MLP, ConvNet

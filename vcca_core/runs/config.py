@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, JsonValue
 
-from vcca_core.data.layout import Layout
-from vcca_core.models.settings import Settings, Shapes
+from vcca_core.models.settings import Shapes
+from vcca_core.readers.tables.layout import Layout
+from vcca_core.runs.migrations import FORMAT
+from vcca_core.settings import Settings
 from vcca_core.training.recipe import Recipe
-
-FORMAT = 1
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Size = Annotated[int, Field(ge=1)]

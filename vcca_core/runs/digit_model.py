@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from vcca_core.analysis.pictures import inputs_and_grid
 from vcca_core.analysis.svm import LinearSVM
 from vcca_core.analysis.traversals import grid, prior_samples
-from vcca_core.data.pairs import Array, View
+from vcca_core.arrays import Array, View
 from vcca_core.models import inference
+from vcca_core.reports.pictures import inputs_and_grid
 from vcca_core.runs.folder import Run, RunError
 
 

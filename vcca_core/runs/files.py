@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
 
 
 def write_bytes(path: Path, content: bytes) -> None:

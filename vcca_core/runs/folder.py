@@ -12,10 +12,11 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from vcca_core.analysis.svm import LinearSVM
-from vcca_core.data.pairs import VIEWS, Array, View
-from vcca_core.data.scaling import Scaling
-from vcca_core.models.settings import checked
-from vcca_core.runs.config import FORMAT, RunConfig
+from vcca_core.arrays import VIEWS, Array, View
+from vcca_core.datasets.scaling import Scaling
+from vcca_core.runs.config import RunConfig
+from vcca_core.runs.migrations import FORMAT, current_config
+from vcca_core.settings import checked
 
 if TYPE_CHECKING:
     from vcca_core.models.base import TwoViewModel
@@ -57,7 +58,7 @@ class Run:
                     f"The run {self.name} has format {values['format']}, and this version reads "
                     f"up to format {FORMAT}. Upgrade VCCA Explorer to open it."
                 )
-            return checked(RunConfig, values)
+            return checked(RunConfig, current_config(values))
 
     @property
     def finished(self) -> bool:

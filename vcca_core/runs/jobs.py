@@ -19,7 +19,7 @@ from vcca_core.runs.status import status
 from vcca_core.training.recipes import find_recipe
 
 if TYPE_CHECKING:
-    from vcca_core.runs.own.plan import Plan
+    from vcca_core.runs.plan import Plan
 
 _starting = threading.Lock()
 

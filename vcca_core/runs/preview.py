@@ -7,8 +7,9 @@ import numpy as np
 
 from vcca_core.analysis.maps import principal_plane
 from vcca_core.analysis.traversals import grid, prior_samples
-from vcca_core.data.noisy_mnist import DigitPairs, one_of_each
-from vcca_core.data.pairs import Array, Pairs
+from vcca_core.arrays import Array
+from vcca_core.datasets.noisy_mnist import DigitPairs, one_of_each
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import decoded_means, shared_means
 from vcca_core.runs import files
@@ -20,8 +21,8 @@ POINTS = 1000
 def write_preview(path: Path, model: TwoViewModel, tuning: Pairs) -> None:
     view, shown = model.shared_views[0], tuning[:POINTS]
     z = shared_means(model, view, getattr(shown, view))
-    labels = np.zeros(len(z), int) if shown.labels is None else shown.labels
-    anchors = np.arange(len(z)) if shown.labels is None else labels
+    labels = next(iter(shown.factors.values()), np.zeros(len(z), int))
+    anchors = labels if shown.factors else np.arange(len(z))
     preview: dict[str, Array] = {
         "points": principal_plane(z, anchors).astype(np.float16),
         "labels": labels.astype(np.uint8),

@@ -8,12 +8,10 @@ import numpy as np
 from vcca_core.analysis.maps import tsne_map
 from vcca_core.analysis.probes import linear_r2
 from vcca_core.analysis.svm import LinearSVM, one_versus_one
-from vcca_core.data.noisy_mnist import DigitPairs, noisy_mnist
-from vcca_core.data.pairs import Array
+from vcca_core.arrays import Array
+from vcca_core.datasets.noisy_mnist import DigitPairs, noisy_mnist
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import latent_means, private_means, shared_means
-from vcca_core.models.parts import PartsModel
-from vcca_core.models.pca import PCAModel, RawModel
 from vcca_core.runs import files
 from vcca_core.runs.folder import RESULTS, SCORES, Run
 from vcca_core.training.hardware import Hardware
@@ -43,7 +41,9 @@ def evaluate(
         "tuning_error": 1 - svm.accuracy(z_tuning, tuning.labels),
         "rotation_from_z": linear_r2(z, training.angles, z_test, test.angles),
     }
-    if isinstance(model, RawModel):  # where the scheme matters most: classes are far from convex
+    if (
+        model.sizes["z"] == training.x.shape[1]
+    ):  # where the scheme matters most: classes are far from convex
         predict = one_versus_one(z, training.labels, z_tuning, tuning.labels)
         scores["one_versus_one_error"] = float(np.mean(predict(z_test) != test.labels))
     if model.sizes["h_x"]:
@@ -74,8 +74,8 @@ def write_results(
 ) -> None:
     evaluation = evaluate(model, training, tuning, report)
     results = {f"svm_{name}": array for name, array in vars(evaluation.svm).items()}
-    if isinstance(model, PCAModel | PartsModel):
-        results["parts"] = model.parts.cpu().numpy().astype(np.float16)
+    if "parts" in model.state_dict():
+        results["parts"] = model.get_buffer("parts").cpu().numpy().astype(np.float16)
     points = run.config.recipe.map_points
     results["predictions"] = evaluation.svm.predict(evaluation.latents["z"]).astype(np.uint8)
     for name, latents in evaluation.latents.items():

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import torch.distributed as dist
 
-from vcca_core.data.noisy_mnist import SIDE, noisy_mnist
+from vcca_core.datasets.noisy_mnist import SIDE, noisy_mnist
 from vcca_core.models.base import TwoViewModel
-from vcca_core.models.settings import ViewShape, checked
+from vcca_core.models.settings import ViewShape
 from vcca_core.runs import writing
 from vcca_core.runs.config import RunConfig
 from vcca_core.runs.folder import STATE, Run, RunError
@@ -14,6 +14,7 @@ from vcca_core.runs.own.fitting import fit_and_score
 from vcca_core.runs.preview import write_preview
 from vcca_core.runs.results import write_results
 from vcca_core.runs.status import holding
+from vcca_core.settings import checked
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import Row, new_model, require_buildable, train
 from vcca_core.training.monitor import Monitor
@@ -71,7 +72,7 @@ def _digit_config(recipe: Recipe, seed: int, hardware: Hardware) -> RunConfig:
 def _train_and_score(run: Run, hardware: Hardware, report: Report) -> None:
     report("Making the pairs", 0)
     training, tuning = noisy_mnist("train"), noisy_mnist("tune")
-    monitor = Monitor(training, tuning, run.config.recipe.evaluation_rows)
+    monitor = Monitor(training, tuning, run.config.recipe.evaluation_rows, "digit")
 
     def evaluate(model: TwoViewModel) -> Row:
         write_preview(run.path, model, tuning)

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from vcca_core.data.pairs import Array, Pairs, View
-from vcca_core.data.scaling import Scaling
+from vcca_core.arrays import Array, View
+from vcca_core.datasets.pairs import Pairs
+from vcca_core.datasets.scaling import Scaling
 from vcca_core.models.base import TwoViewModel
 from vcca_core.runs import files
 from vcca_core.runs.config import RunConfig

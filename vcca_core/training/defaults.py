@@ -4,30 +4,31 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from vcca_core.data.pairs import Array, Matrix, View, in_unit_interval, is_binary, thinned
-from vcca_core.data.scaling import Scaling, like_pixels_or_tags
-from vcca_core.models.settings import Settings, Shapes, ViewShape, checked
+from vcca_core.arrays import Array, Matrix, View, in_unit_interval, is_binary, subsample
+from vcca_core.datasets.scaling import Scaling, like_pixels_or_tags
+from vcca_core.models.settings import Shapes, ViewShape
 from vcca_core.models.settings.base import MethodSettings
+from vcca_core.settings import Settings, checked
 from vcca_core.training.recipe import Recipe
 from vcca_core.training.schedule import Schedule
 
 EVALUATIONS, PATIENCE = 25, 6
 
 
-class Suited(NamedTuple):
+class Setup(NamedTuple):
     recipe: Recipe
     shapes: Shapes
     scalings: dict[View, Scaling]
 
 
-def suited(
+def with_defaults(
     name: str,
     kind: type[MethodSettings],
     given: Mapping[str, Any],
     x: Matrix,
     y: Matrix,
     training: Array | None = None,
-) -> Suited:
+) -> Setup:
     """How to learn from the `training` rows, by default all. What is `given` stays as it is."""
     if unknown := given.keys() - {*kind.model_fields, *_schedule_fields(kind)}:
         known = ", ".join([*kind.model_fields, *_schedule_fields(kind)]).replace("method, ", "")
@@ -41,7 +42,7 @@ def suited(
     if kind.by_gradient:
         schedule = _only(Schedule, _suited_schedule(model, given, rows) | dict(given))
     recipe = {"name": name, "title": model.label, "model": model, "schedule": schedule}
-    return Suited(checked(Recipe, recipe), (shape_x, shape_y), {"x": scale_x, "y": scale_y})
+    return Setup(checked(Recipe, recipe), (shape_x, shape_y), {"x": scale_x, "y": scale_y})
 
 
 def _as_given(
@@ -55,7 +56,7 @@ def _as_given(
         return ViewShape(columns=columns), Scaling.standard(
             values if training is None else values[training]
         )
-    unit, sample = as_it_is or in_unit_interval(values), thinned(values, 2000)
+    unit, sample = as_it_is or in_unit_interval(values), subsample(values, 2000)
     binary = unit and (is_binary(sample) or ((sample == 0) | (sample > 0.9)).mean() > 0.7)
     shape = ViewShape(columns=columns, unit_interval=unit, binary=bool(binary))
     return shape, Scaling.identity(columns)

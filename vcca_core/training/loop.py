@@ -14,7 +14,8 @@ import numpy as np
 import torch
 import torch.distributed as dist
 
-from vcca_core.data.pairs import Pairs, thinned
+from vcca_core.arrays import subsample
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.settings import ModelSettings, Shapes
 from vcca_core.training.hardware import Hardware
@@ -48,7 +49,7 @@ def new_model(settings: ModelSettings, shapes: Shapes, pairs: Pairs, seed: int) 
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(seed)
         model = settings.build(shapes)
-        model.start_from(*(torch.tensor(thinned(view, 10_000)) for view in (pairs.x, pairs.y)))
+        model.start_from(*(torch.tensor(subsample(view, 10_000)) for view in (pairs.x, pairs.y)))
     return model
 
 

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from vcca_core.analysis.svm import LinearSVM
-from vcca_core.data.pairs import Pairs, dense
+from vcca_core.arrays import dense
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import CHUNK, shared_means
 from vcca_core.models.orthogonality import orthogonality_score
@@ -14,16 +15,22 @@ from vcca_core.training.loop import Row
 
 
 class Monitor:
-    """The terms of the loss, equation 15 for both views and, given labels, SVM accuracy.
+    """The terms of the loss, equation 15 for both views and, given the
+    name of a factor of `classes`, SVM accuracy.
 
     To stay cheap the SVM learns from only `labelled` training rows, by default half of `rows`,
     with C = 1. It scores a little below the final one, which learns from all of them.
     """
 
     def __init__(
-        self, training: Pairs, tuning: Pairs, rows: int, labelled: int | None = None
+        self,
+        training: Pairs,
+        tuning: Pairs,
+        rows: int,
+        classes: str | None = None,
+        labelled: int | None = None,
     ) -> None:
-        self.tuning = tuning[:rows]
+        self.tuning, self.classes = tuning[:rows], classes
         self.labelled = training[: rows // 2 if labelled is None else labelled]
 
     def __call__(self, model: TwoViewModel) -> Row:
@@ -44,10 +51,11 @@ class Monitor:
             if f"h_{view}" in means:
                 score = orthogonality_score(means["z"], means[f"h_{view}"])
                 row[f"orthogonality_{view}"] = score.item()
-        labels = self.labelled.labels
-        if labels is not None and len(labels) and self.tuning.labels is not None:
+        if self.classes:
             source = model.shared_views[0]
             z = shared_means(model, source, getattr(self.labelled, source))
-            svm = LinearSVM.fit(z, labels)
-            row["svm_accuracy"] = svm.accuracy(means["z"].numpy(), self.tuning.labels)
+            svm = LinearSVM.fit(z, self.labelled.factors[self.classes])
+            row["svm_accuracy"] = svm.accuracy(
+                means["z"].numpy(), self.tuning.factors[self.classes]
+            )
         return dict(row)

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from vcca_core.models.settings import ModelSettings, Settings, checked
+from vcca_core.models.settings import ModelSettings
+from vcca_core.settings import Settings, checked
 from vcca_core.training.schedule import Schedule
 
 

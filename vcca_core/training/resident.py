@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vcca_core.data.pairs import Matrix, is_sparse
+from vcca_core.arrays import Matrix, is_sparse
 
 
 def resident(values: Matrix, device: torch.device) -> Callable[[Tensor], Tensor]:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from vcca_core.models.settings.base import Positive, Settings, Weight
+from vcca_core.models.settings.base import Positive, Weight
+from vcca_core.settings import Settings
 
 WARM_UP = 0.1
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.optim.adamw import adamw
 
-from vcca_core.data.pairs import Pairs
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.resident import resident

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from vcca_core.models.settings.base import Settings, Shapes, ViewShape, checked
+from vcca_core.models.settings.base import MethodSettings, Shapes, ViewShape
 from vcca_core.models.settings.classic import (
     CCASettings,
     KernelCCASettings,
@@ -24,7 +24,7 @@ from vcca_core.models.settings.deep import (
 )
 from vcca_core.models.settings.vcca import CrossSettings, VCCASettings
 
-__all__ = ["ModelSettings", "Settings", "Shapes", "ViewShape", "checked"]
+__all__ = ["MethodSettings", "ModelSettings", "Shapes", "ViewShape"]
 
 ModelSettings = Annotated[
     VCCASettings

@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
+
+from vcca_core.settings import Settings
 
 if TYPE_CHECKING:
     from vcca_core.models.base import TwoViewModel
@@ -20,16 +22,13 @@ Dropout = Annotated[float, Field(ge=0, le=0.99)]
 Likelihood = Literal["auto", "bernoulli", "gaussian"]
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-
-
 class ViewShape(Settings):
     """What a model needs to know of a view before it sees the data."""
 
     columns: Annotated[int, Field(ge=1)]
     unit_interval: bool = False  # every value lies in [0, 1], so the mean gets a sigmoid
     binary: bool = False  # and most are at an end of it, as tags and ink are
+    image: tuple[Width, Width, Width] | None = None  # channels, height and width, if it is one
 
     def require_like(self, values: Any, what: str) -> None:
         """A new row may stray a little past the training range; bytes for pixels are a mistake."""
@@ -56,6 +55,20 @@ class MethodSettings(Settings):
         raise NotImplementedError
 
     @property
+    def description(self) -> str:
+        """What ends the sentence "This run is ..."."""
+        return f"a baseline: {self.label}"
+
+    @property
+    def variant(self) -> str:
+        """What tells it from other runs of its method, in a few words."""
+        return ""
+
+    def likelihood(self, index: int, shape: ViewShape) -> str | None:
+        """Its name, if the method gives that view one."""
+        return None
+
+    @property
     def has_private(self) -> bool:
         return False
 
@@ -72,20 +85,3 @@ class MethodSettings(Settings):
         file, name = self.module.split(".")
         model: TwoViewModel = getattr(import_module(f"vcca_core.models.{file}"), name)(self, shapes)
         return model
-
-
-def checked[S: BaseModel](kind: type[S], values: object) -> S:
-    """Settings from plain values, or a ValueError that names each wrong one in a line."""
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        faults = (
-            f"{'.'.join(map(str, fault['loc'])) or kind.__name__}: {fault['msg']}"
-            + (
-                ""
-                if fault["type"] == "missing" or not fault["loc"]
-                else f" (got {fault['input']!r:.60})"
-            )
-            for fault in error.errors()
-        )
-        raise ValueError("; ".join(faults)) from None

@@ -45,6 +45,20 @@ class VCCASettings(MethodSettings):
         return self.n_private > 0
 
     @property
+    def variant(self) -> str:
+        weights = "" if self.view_weights == (1, 1) else ", views weighted {:g} to {:g}"
+        return f"width {max(self.hidden, default=0):,}" + weights.format(*self.view_weights)
+
+    @property
+    def description(self) -> str:
+        if self.cross_prediction:
+            return f"{self.label} with cross-prediction"
+        return f"the paper's {self.label} at {self.variant}"
+
+    def likelihood(self, index: int, shape: ViewShape) -> str:
+        return "Bernoulli" if self.is_bernoulli(index, shape) else "Gaussian"
+
+    @property
     def is_deep(self) -> bool:
         return len(self.hidden) > 1
 
@@ -83,6 +97,14 @@ class CrossSettings(MethodSettings):
     @property
     def label(self) -> str:
         return "VCCA-cross"
+
+    @property
+    def variant(self) -> str:
+        return "" if self.jitter else "without jitter"
+
+    @property
+    def description(self) -> str:
+        return "our variant, in which z learns only by predicting view 2"
 
     @property
     def has_private(self) -> bool:

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
-from vcca_core.data.pairs import Pairs
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.runs import files, writing
 from vcca_core.runs.folder import DATA, SEARCH, Run
-from vcca_core.runs.own.plan import candidates
 from vcca_core.runs.own.scoring import tuning_score, write_results
 from vcca_core.runs.own.stored import Rows, read_pairs
+from vcca_core.runs.plan import candidates
 from vcca_core.runs.preview import write_preview
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import Row, new_model, train
@@ -24,7 +24,7 @@ def fit_and_score(run: Run, hardware: Hardware, report: Report) -> None:
     report("Reading the rows", 0)
     rows, (pairs, positions) = Rows.of(run), read_pairs(run)
     if rows.labels and rows.labels.metric == "accuracy":
-        pairs = replace(pairs, labels=rows.labels.values)
+        pairs = replace(pairs, factors={"label": rows.labels.values})
     training, tuning = _training_and_tuning(run, pairs)
 
     config = run.config
@@ -33,7 +33,9 @@ def fit_and_score(run: Run, hardware: Hardware, report: Report) -> None:
     writing.write_config(run.path, settled)
     run = Run(run.path)
 
-    monitor = Monitor(training, tuning, recipe.evaluation_rows, _LABELLED)
+    monitor = Monitor(
+        training, tuning, recipe.evaluation_rows, "label" if pairs.factors else None, _LABELLED
+    )
 
     def evaluate(model: TwoViewModel) -> Row:
         write_preview(run.path, model, tuning)
@@ -57,7 +59,7 @@ def _search(run: Run, pairs: Pairs, rows: Rows, hardware: Hardware, report: Repo
             recipe.schedule,
             hardware,
             config.seed,
-            evaluate=Monitor(training, tuning, recipe.evaluation_rows, labelled=0),
+            evaluate=Monitor(training, tuning, recipe.evaluation_rows),
             on_step=partial(report, f"Trying setting {number + 1} of {len(options)}"),
         )
         tried.append({"settings": options[number], "score": tuning_score(model, pairs, rows)})

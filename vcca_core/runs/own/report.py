@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vcca_core.data.pairs import VIEWS, Array
+from vcca_core.arrays import VIEWS, Array
 from vcca_core.runs.folder import RESULTS, SCORES, Run
 from vcca_core.runs.own.stored import Rows
 

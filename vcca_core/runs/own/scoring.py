@@ -11,11 +11,12 @@ import numpy as np
 
 from vcca_core.analysis import tasks
 from vcca_core.analysis.maps import tsne_map
-from vcca_core.analysis.tasks import Outcome, Thirds
-from vcca_core.data.pairs import VIEWS, Array, Matrix, Pairs, View, dense
+from vcca_core.analysis.tasks import Outcome, Splits
+from vcca_core.arrays import VIEWS, Array, Matrix, View, dense
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models import inference
 from vcca_core.models.base import TwoViewModel
-from vcca_core.models.settings.classic import CCASettings, PCASettings
+from vcca_core.models.registry import find_method
 from vcca_core.runs import files
 from vcca_core.runs.folder import LATENTS, RESULTS, SCORES, Run
 from vcca_core.runs.own.report import BASELINES, RETRIEVAL_ROWS, retrieval_top
@@ -78,7 +79,7 @@ def write_results(
     files.write_json(run.path / SCORES, {name: round(score, 6) for name, score in scores.items()})
 
 
-def _pairing_scores(predictions: dict[str, Outcome], y: Thirds) -> dict[str, float]:
+def _pairing_scores(predictions: dict[str, Outcome], y: Splits) -> dict[str, float]:
     """How well each prediction of view 2 retrieves it, and whether any beats shuffled pairs."""
     centre = y.train.mean(0)
     truth = y.test[:RETRIEVAL_ROWS] - centre
@@ -91,11 +92,11 @@ def _pairing_scores(predictions: dict[str, Outcome], y: Thirds) -> dict[str, flo
     return scores | {"p_value": p_value, "scored_rows": len(y.test)}
 
 
-def _multimodal(model: TwoViewModel, z: Thirds, x: Thirds, y: Thirds) -> dict[str, Thirds]:
+def _multimodal(model: TwoViewModel, z: Splits, x: Splits, y: Splits) -> dict[str, Splits]:
     if "y" not in model.shared_views:
         return {}
     both = {"z_both": (z, _shared(model, "y", y)), "raw_both": (x, y)}
-    return {name: Thirds(*map(np.hstack, zip(*two, strict=True))) for name, two in both.items()}
+    return {name: Splits(*map(np.hstack, zip(*two, strict=True))) for name, two in both.items()}
 
 
 def _mapped_rows(rows: Rows, count: int) -> Array:
@@ -114,16 +115,16 @@ def _baselines(run: Run, training: Pairs, size: int) -> dict[str, TwoViewModel]:
     shapes = run.config.views
     size = max(min(size, shapes[0].columns, len(training) - 1), 1)
     models = {
-        "pca": PCASettings(n_components=size).build(shapes),
-        "cca": CCASettings(n_components=min(size, shapes[1].columns)).build(shapes),
+        "pca": find_method("pca").settings(n_components=size).build(shapes),
+        "cca": find_method("cca").settings(n_components=min(size, shapes[1].columns)).build(shapes),
     }
     for model in models.values():
         model.solve(training, run.config.seed)
     return models
 
 
-def _shared(model: TwoViewModel, view: View, parts: Thirds) -> Thirds:
-    return Thirds(*(inference.shared_means(model, view, part) for part in parts))
+def _shared(model: TwoViewModel, view: View, parts: Splits) -> Splits:
+    return Splits(*(inference.shared_means(model, view, part) for part in parts))
 
 
 def _explained(model: TwoViewModel, view: View, z: Array, values: Matrix) -> dict[str, Array]:

@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from vcca_core.analysis.export import to_csv
-from vcca_core.analysis.tasks import Labels, Thirds
-from vcca_core.data.pairs import VIEWS, Array, Matrix, Pairs, View, dense, is_sparse
+from vcca_core.analysis.tasks import Labels, Splits
+from vcca_core.arrays import VIEWS, Array, Matrix, View, dense, is_sparse
+from vcca_core.datasets.pairs import Pairs
+from vcca_core.reports.export import to_csv
 from vcca_core.runs.folder import DATA, LATENTS, ROWS, Run
 
-SPLITS = np.array(Thirds._fields, object)
+SPLITS = np.array(Splits._fields, object)
 _SPARSE = ("data", "indices", "indptr")
 
 
@@ -115,8 +116,8 @@ def read_pairs(run: Run) -> tuple[Pairs, Array]:
             )
             for view, shape in zip(VIEWS, run.config.views, strict=True)
         )
-        return Pairs(x, y), stored["positions"]
+        return Pairs((x, y)), stored["positions"]
 
 
-def thirds(values: Matrix, rows: list[Array]) -> Thirds:
-    return Thirds(*(dense(values[part]) for part in rows))
+def thirds(values: Matrix, rows: list[Array]) -> Splits:
+    return Splits(*(dense(values[part]) for part in rows))

@@ -1,0 +1,1 @@
+"""Figures and pictures: arrays in, something to show out."""

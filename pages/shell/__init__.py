@@ -1,0 +1,1 @@
+"""What surrounds every page: frame, navigation, access, the chosen run and caches."""

@@ -1,0 +1,68 @@
+"""Visiting the real server in a real browser."""
+
+import os
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from servers import find_chromium, serving
+
+from pages.shell.navigation import PAGES
+
+PATHS = {name: "" if name == "Start" else script[6:-3] for name, script in PAGES.items()}
+
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "color_scheme": "dark"}
+
+
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not find_chromium():
+        if os.environ.get("CI"):
+            pytest.fail("CI must have Chromium.")
+        pytest.skip("no Chromium on PATH; install it, or set CHROMIUM to its path")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium())
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("home")) as running:
+        yield running
+    assert "Traceback" not in running.log.read_text()
+
+
+@contextmanager
+def visiting(browser, server, path="", **device):
+    """A new visitor, whose page must raise no error and ask nothing of any other host."""
+    with browser.new_context(**{"viewport": {"width": 1366, "height": 900}, **device}) as context:
+        page, faults = context.new_page(), []
+        page.set_default_timeout(90_000)
+        page.on("pageerror", faults.append)
+        here = (server.url, "data:", "blob:")
+        page.on("request", lambda r: r.url.startswith(here) or faults.append(r.url))
+        page.goto(f"{server.url}/{path}")
+        settle(page)
+        yield page
+        expect(page.get_by_test_id("stException")).to_have_count(0)
+        assert not faults
+
+
+def settle(page):
+    expect(page.locator("h1")).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def upload(page, content):
+    page.locator("input[type=file]").set_input_files(
+        {"name": "digit.jpg", "mimeType": "image/jpeg", "buffer": content}
+    )
+
+
+def download(within, name):
+    with getattr(within, "page", within).expect_download() as event:
+        within.get_by_role("button", name=name).click()
+    return event.value.path()

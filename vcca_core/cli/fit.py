@@ -1,0 +1,102 @@
+"""`vcca fit`: from two tables to a report."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from vcca_core.cli.shared import (
+    TABLE_HELP,
+    Changes,
+    Device,
+    Out,
+    Precision,
+    parse_changes,
+    plain_errors,
+    train_aloud,
+    waiting,
+)
+
+_COLUMN, _PER_VIEW = "COLUMN", "VIEW_1 VIEW_2"
+
+
+def fit(
+    x: Annotated[str, Argument(help=f"View 1, from which z is inferred. {TABLE_HELP}")],
+    y: Annotated[str, Argument(help="View 2.")],
+    out: Out = None,
+    id_column: Annotated[
+        str | None, Option("--id", metavar=_COLUMN, help="Pairs the rows. Default: looked for.")
+    ] = None,
+    by_order: Annotated[bool, Option("--by-order", help="Pair by order, not by any ID.")] = False,
+    label: Annotated[
+        list[str] | None,
+        Option(
+            metavar=_COLUMN, help="Scores the result. Several, or topic_*, make it multi-label."
+        ),
+    ] = None,
+    group: Annotated[
+        str | None, Option(metavar=_COLUMN, help="Such as the speaker. None is in two splits.")
+    ] = None,
+    ignore: Annotated[list[str] | None, Option(metavar=_COLUMN, help="Leave it out.")] = None,
+    annotations: Annotated[
+        str | None, Option(metavar="FILE", help="A third table, of labels or groups.")
+    ] = None,
+    method: Annotated[
+        str, Option(help="Also vcca, bi-vcca-private, cca, dcca, xrmb, flickr and others.")
+    ] = "vcca-private",
+    likelihoods: Annotated[
+        tuple[str, str] | None, Option(metavar=_PER_VIEW, help="auto, bernoulli or gaussian.")
+    ] = None,
+    utterance: Annotated[
+        str | None, Option(metavar=_COLUMN, help="For speech, where a row is a frame.")
+    ] = None,
+    window: Annotated[int, Option(help="Frames of context, within an utterance.")] = 1,
+    normalise: Annotated[
+        tuple[str, str], Option(metavar=_PER_VIEW, help="none, utterance or speaker.")
+    ] = ("none", "none"),
+    changes: Changes = None,
+    search: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUES", help="Try each on the tuning split, as in dropout=[0,0.2]."),
+    ] = None,
+    fold: Annotated[int, Option(min=1, help="Which rows or groups are held out.")] = 1,
+    seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
+    device: Device = "auto",
+    precision: Precision = "auto",
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what was understood.")] = False,
+) -> None:
+    """Find what two tables share, and what is private to each."""
+    from vcca_core.readers.tables.files import TableFile
+    from vcca_core.readers.tables.layout import Layout
+    from vcca_core.readers.tables.paired import read_paired
+    from vcca_core.runs.catalog import new_run_path
+    from vcca_core.runs.plan import plan_fit
+    from vcca_core.settings import checked
+    from vcca_core.training.progress import progress_bar
+
+    with plain_errors():
+        said: dict[str, object] = {
+            "id": id_column,
+            "by_order": by_order,
+            "labels": label or (),
+            "group": group,
+        }
+        said |= {"ignore": ignore or (), "utterance": utterance, "window": window}
+        layout = checked(Layout, said | {"normalise": normalise})
+        settings = parse_changes(changes) | ({"likelihoods": likelihoods} if likelihoods else {})
+        grid = {k: v if isinstance(v, list) else [v] for k, v in parse_changes(search).items()}
+        with progress_bar() as report:
+            report("Reading the tables", 0)
+            third = TableFile.at(annotations) if annotations else None
+            data = read_paired(TableFile.at(x), TableFile.at(y), layout, third)
+            plan = plan_fit(data, method, settings, grid, seed, fold)
+        typer.echo("\n".join(plan.understood()))
+        if dry_run:
+            return
+        with waiting("Preparing the run"):
+            from vcca_core.training.hardware import Hardware
+
+            hardware = Hardware.choose(device, precision)
+            run = plan.write(out or new_run_path(method))
+        del data, plan  # training reads its own copy
+        train_aloud(run.path, run.config.recipe, seed, hardware, resume=True)

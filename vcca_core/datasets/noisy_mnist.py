@@ -1,0 +1,93 @@
+"""Noisy MNIST, as section 4.1 of the paper builds it.
+
+View 1 is a digit turned by up to 45 degrees. View 2 is another image of the same digit under
+uniform noise. The identity of the digit is all that the two have in common.
+"""
+
+import gzip
+from importlib.resources import files
+from typing import Literal
+
+import numpy as np
+from PIL import Image
+
+from vcca_core.arrays import Array
+from vcca_core.datasets.pairs import Pairs
+
+SIDE = 28
+MAX_ANGLE = 45.0
+
+SplitName = Literal["train", "tune", "test"]
+_SPLITS: dict[SplitName, tuple[str, slice]] = {
+    "train": ("train", slice(0, 50_000)),
+    "tune": ("train", slice(50_000, 60_000)),
+    "test": ("t10k", slice(0, 10_000)),
+}
+
+
+class DigitPairs(Pairs):
+    @property
+    def labels(self) -> Array:
+        return self.factors["digit"]
+
+    @property
+    def angles(self) -> Array:
+        """Degrees anticlockwise."""
+        return self.factors["rotation"]
+
+
+def mnist(split: SplitName) -> tuple[Array, Array]:
+    """The original images, (n, 28, 28) bytes, and their digits."""
+    prefix, rows = _SPLITS[split]
+    images = _read_idx(f"{prefix}-images-idx3-ubyte.gz", header=16).reshape(-1, SIDE, SIDE)
+    labels = _read_idx(f"{prefix}-labels-idx1-ubyte.gz", header=8)
+    return images[rows], labels[rows].astype(np.int64)
+
+
+def noisy_mnist(split: SplitName, seed: int = 0) -> DigitPairs:
+    """One split: 50,000 pairs to train on, 10,000 to tune on or 10,000 to test on."""
+    images, labels = mnist(split)
+    # NumPy freezes RandomState's stream, so stored maps match the data under any version.
+    random = np.random.RandomState([seed, list(_SPLITS).index(split)])
+    angles = random.uniform(-MAX_ANGLE, MAX_ANGLE, len(images)).astype(np.float32)
+    partners = choose_partners(labels, random)
+
+    x = np.empty(images.shape, np.float32)
+    for row, (image, angle) in enumerate(zip(images, angles, strict=True)):
+        x[row] = rotate(image, angle)
+    x /= 255
+    y = random.randint(2**16, size=images.shape, dtype=np.uint16) * np.float32(2**-16)
+    y += images[partners] / np.float32(255)
+    rows = [view.clip(0, 1, out=view).reshape(len(images), -1) for view in (x, y)]
+    return DigitPairs(tuple(rows), {"digit": labels, "rotation": angles})
+
+
+def choose_partners(labels: Array, random: np.random.RandomState) -> Array:
+    """A permutation that sends each row to another row of its class."""
+    partners = np.empty(len(labels), np.int64)
+    for label in np.unique(labels):
+        ring = random.permutation(np.flatnonzero(labels == label))
+        partners[ring] = np.roll(ring, 1)
+    return partners
+
+
+def one_of_each(labels: Array, seed: int) -> Array:
+    """A row for each of the digits 0 to 9, in order."""
+    random = np.random.RandomState(seed)
+    return np.array([random.choice(np.flatnonzero(labels == digit)) for digit in range(10)])
+
+
+def turned_to(pairs: DigitPairs, row: int, degrees: float) -> Array:
+    """One row of view 1 as if it had been given another angle: (1, 784)."""
+    image = rotate(pairs.x[row].reshape(SIDE, SIDE), degrees - pairs.angles[row])
+    return image.clip(0, 1).reshape(1, -1)
+
+
+def rotate(image: Array, degrees: float) -> Array:
+    picture = Image.fromarray(image.astype(np.float32))
+    return np.asarray(picture.rotate(float(degrees), Image.Resampling.BICUBIC))
+
+
+def _read_idx(name: str, header: int) -> Array:
+    packed = (files("vcca_core.datasets") / "mnist" / name).read_bytes()
+    return np.frombuffer(gzip.decompress(packed), np.uint8, offset=header)
