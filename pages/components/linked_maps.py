@@ -12,7 +12,7 @@ from pages.shell import cache
 from pages.shell.words import DIGIT_COLOURS, SHADES
 from vcca_core.analysis.tasks import as_numbers
 from vcca_core.arrays import Array
-from vcca_core.datasets.noisy_mnist import MAX_ANGLE
+from vcca_core.datasets.noisy_mnist import MAX_ANGLE, SIDE
 
 COLOURINGS = ("Digit", "Rotation", "Ink", "SVM mistakes")
 _GREY = "#94a4a2"
@@ -72,11 +72,18 @@ def linked_maps(
         "onTop": colours.on_top,
         "images": images,
         "chosen": chosen,
-        "atlasRow": cache.ATLAS_ROW,
+        "noun": "row",
+        "atlas": None,
+        "facts": [],
     }
     if not names:
-        data["labels"] = _packed(cache.test_digits().labels[:count], "u1")
-        data["angles"] = _packed(cache.test_digits().angles[:count].round(), "i1")
+        digits = cache.test_digits()[:count]
+        data["noun"] = "test digit"
+        data["atlas"] = {"perRow": cache.ATLAS_ROW, "width": SIDE, "height": SIDE, "tinted": True}
+        data["facts"] = [
+            {"name": "digit", "codes": _packed(digits.labels, "<u2"), "names": list("0123456789")},
+            {"name": "rotation", "values": _packed(digits.angles.round(), "<f4"), "unit": "°"},
+        ]
     mount("linked_maps", "maps", data, on_point_change=_choose_point)
     if not names:
         with st.container(key="unseen_atlas"):  # fetched once over HTTP, not with every click
