@@ -1,25 +1,167 @@
 """The Training page."""
 
-from browsing import visiting
+import json
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from browsing import settle, visiting
 from playwright.sync_api import expect
+from scripts import sound, visit
 
-from vcca_core.runs.folder import Run
-from vcca_core.runs.status import request_stop, status
+import vcca_core as vc
+from pages.charts.curves import cluster_chart
+from pages.shell import frame
+from vcca_core.datasets.example_tables import example
+from vcca_core.readers.tables.files import TableFile
+from vcca_core.readers.tables.layout import Layout
+from vcca_core.readers.tables.paired import read_paired
+from vcca_core.runs import files, jobs
+from vcca_core.runs.catalog import find_run, new_run_path
+from vcca_core.runs.folder import CONFIG, HISTORY, Run
+from vcca_core.runs.plan import plan_fit
+from vcca_core.runs.status import BACKGROUND, holding, request_stop, status
+from vcca_core.runs.training import train_run
+from vcca_core.training.hardware import Hardware
+
+SCRIPT = "pages/training.py"
+LAPTOP = {"viewport": {"width": 1280, "height": 800}}
+VISITOR = {"extra_http_headers": {"X-Forwarded-For": "192.0.2.1"}}
 
 
-def test_training_survives_a_refresh_stops_resumes_and_can_be_explored(browser, server):
+def button(page, label):
+    return next(found for found in page.button if found.label == label)
+
+
+def figures(page):
+    return [json.loads(chart.proto.spec) for chart in page.get("plotly_chart")]
+
+
+def progress(page):
+    return page.get("progress")[0].proto.text
+
+
+@pytest.fixture
+def unfinished():
+    """A run of 25 epochs that nothing trains."""
+    run = Run(new_run_path("mine"))
+    files.write_bytes(run.path / CONFIG, (find_run("vcca-cross").path / CONFIG).read_bytes())
+    return run
+
+
+@pytest.mark.parametrize(
+    ("field", "text"),
+    [("Epochs", text) for text in ("0", "", "2.5", "1001")] + [("Seed", "-1"), ("Seed", "x")],
+)
+def test_a_wrong_field_is_named_and_nothing_starts(field, text, monkeypatch):
+    started = []
+    monkeypatch.setattr(jobs, "start", lambda *arguments: started.append(arguments))
+    page = visit(SCRIPT)
+    next(box for box in page.text_input if box.label == field).set_value(text)
+    sound(button(page, "Start training").click().run())
+    assert page.error[0].value.startswith(f"{field} must be a whole number")
+    assert not started
+
+
+def test_the_bar_counts_whole_epochs_and_stop_shows_at_once(unfinished):
+    with holding(unfinished.path) as report:
+        for epochs_done, shown in ((0, 1), (1.749, 2), (7, 7), (25, 25)):
+            report.due = 0
+            report("Training", epochs_done / 25)
+            assert progress(visit(SCRIPT)) == f"Training: epoch {shown} of 25"
+        report("Scoring", 0.6)
+        page = visit(SCRIPT)
+        assert progress(page) == "Scoring"
+        sound(button(page, "Stop").click().run())
+        assert (progress(page), button(page, "Stop").disabled) == ("Stopping…", True)
+    for epochs_done, words in ((1.749, "in epoch 2 of 25."), (2, "after epoch 2 of 25.")):
+        files.write_json_lines(unfinished.path / HISTORY, [{"epoch": epochs_done}])
+        assert visit(SCRIPT, run=unfinished.name).warning[0].value.endswith(words)
+
+
+def test_a_background_run_stops_even_where_it_makes_no_report(unfinished):
+    busy = (
+        "import pathlib, sys, time; from vcca_core.runs.status import holding\n"
+        "with holding(pathlib.Path(sys.argv[1])): print(flush=True); time.sleep(60)"
+    )
+    command, environment = [sys.executable, "-c", busy, unfinished.path], {BACKGROUND: "1"}
+    with subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        time.sleep(1)
+        assert status(unfinished).state == "running"
+        request_stop(unfinished)
+        assert process.wait(timeout=10) == 130
+    assert status(unfinished).state == "stopped"
+    with holding(unfinished.path) as report:  # the old request does not stop it again
+        report("Training", 0)
+        assert status(unfinished).message == "Training"
+
+
+@pytest.mark.usefixtures("no_tsne")
+def test_on_tables_the_legend_names_the_classes_and_the_page_says_what_start_trains():
+    header, *lines = example("mor").content.splitlines()
+    lines = [line[:-1] + (b"<b>low" if line[-1:] < b"3" else b"high") for line in lines[::10]]
+    data = read_paired(
+        TableFile("mor.csv", b"\n".join([header.replace(b"digit", b"size"), *lines])),
+        example("zer"),
+        Layout(labels=("size",), ignore=("digit",)),
+    )
+    run = plan_fit(data, settings={"epochs": 1}).write(new_run_path("sizes"))
+    train_run(run.path, run.config.recipe, 0, Hardware.choose(), resume=True)
+    page = visit(SCRIPT, run=run.name)
+    assert any("new run of **quick** on noisy MNIST" in text.value for text in page.caption)
+    clusters = figures(page)[0]
+    assert [trace["name"] for trace in clusters["data"]] == ["&lt;b&gt;low", "high"]
+    assert clusters["layout"]["legend"]["title"]["text"] == "size"
+    assert all(figure["layout"]["showlegend"] for figure in figures(page))
+
+
+def test_no_two_classes_share_a_colour_unless_the_legend_says_so():
+    preview = {"points": np.zeros((30, 2)), "labels": np.arange(30, dtype=np.uint8)}
+    traces = cluster_chart(preview, "site", [f"s{i}" for i in range(30)]).data
+    expected = [(f"s{i}", 1) for i in range(9)] + [("others", 21)]
+    assert [(trace.name, len(trace.x)) for trace in traces] == expected
+    assert len({trace.marker.color for trace in traces}) == 10
+
+
+def test_a_run_from_python_shows_its_curves_or_says_that_it_has_none(tables, monkeypatch):
+    runs, others = {}, frame.visible_runs
+    monkeypatch.setattr(frame, "visible_runs", lambda: others() | runs)
+    for name, model in (("deep", vc.VCCA(epochs=2)), ("linear", vc.CCA())):
+        runs[name] = Run(new_run_path(name).with_name(name))
+        model.fit(*tables).save(runs[name].path)
+    charts = figures(visit(SCRIPT, run="deep"))
+    assert charts
+    assert {trace["name"] for chart in charts for trace in chart["data"]} == {"deep"}
+    assert "no curves" in visit(SCRIPT, run="linear").info[0].value
+
+
+def test_training_reaches_a_visitor_survives_a_refresh_stops_and_resumes(browser, server):
     run = Run(server.log.parent / "runs" / "quick-1")
-    with visiting(browser, server, "training") as page:
+    with visiting(browser, server, "training", **LAPTOP) as page:
         try:
-            page.get_by_label("Epochs").fill("1")
-            page.get_by_label("Epochs").press("Enter")
+            page.get_by_label("Epochs").fill("0")
             page.get_by_role("button", name="Start training").click()
-            expect(page.get_by_text("Training: epoch")).to_be_visible()
+            expect(page.get_by_text("Epochs must be a whole number")).to_be_visible()
+            settle(page)
+            assert not run.path.exists()
+            with visiting(browser, server, "training?run=vcca", **VISITOR) as visitor:
+                expect(visitor.get_by_text("The host starts and stops")).to_be_visible()
+                page.get_by_label("Epochs").fill("1")
+                page.get_by_role("button", name="Start training").click()
+                expect(visitor.get_by_text("Training: epoch 1 of 1")).to_be_visible()
+                expect(visitor.get_by_role("button", name="Stop")).to_have_count(0)
             page.reload()
             expect(page.get_by_alt_text("Ten digits")).to_be_visible()
             page.get_by_role("button", name="Stop").click()
             expect(page.get_by_text("Stopped. The run is saved")).to_be_visible()
             assert status(run).state == "stopped"
+            settle(page)
+            for picture in (page.get_by_alt_text("Ten digits"), page.locator(".js-plotly-plot")):
+                expect(picture.first).to_be_in_viewport(ratio=1, timeout=10_000)
             page.get_by_role("button", name="Resume").click()
             expect(page.get_by_text("misreads")).to_be_visible(timeout=240_000)
         finally:
