@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -139,7 +140,20 @@ def test_a_run_from_python_shows_its_curves_or_says_that_it_has_none(tables, mon
     assert "no curves" in visit(SCRIPT, run="linear").info[0].value
 
 
-def test_training_reaches_a_visitor_survives_a_refresh_stops_and_resumes(browser, server):
+def test_a_visitors_open_page_turns_to_a_run_that_starts_later(browser, server, unfinished):
+    with visiting(browser, server, "training?run=vcca", **VISITOR) as page:
+        expect(page.get_by_text("The host starts and stops")).to_be_visible()
+        path = shutil.copytree(unfinished.path, server.log.parent / "runs" / "later")
+        with holding(path) as report:
+            for epoch in (1, 2):
+                report.due = 0
+                report("Training", epoch / 25)
+                expect(page.get_by_text(f"Training: epoch {epoch} of 25")).to_be_visible()
+            expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+        expect(page.get_by_text("Stopped.")).to_be_visible()
+
+
+def test_training_survives_a_refresh_stops_resumes_and_can_be_explored(browser, server):
     run = Run(server.log.parent / "runs" / "quick-1")
     with visiting(browser, server, "training", **LAPTOP) as page:
         try:
@@ -148,12 +162,9 @@ def test_training_reaches_a_visitor_survives_a_refresh_stops_and_resumes(browser
             expect(page.get_by_text("Epochs must be a whole number")).to_be_visible()
             settle(page)
             assert not run.path.exists()
-            with visiting(browser, server, "training?run=vcca", **VISITOR) as visitor:
-                expect(visitor.get_by_text("The host starts and stops")).to_be_visible()
-                page.get_by_label("Epochs").fill("1")
-                page.get_by_role("button", name="Start training").click()
-                expect(visitor.get_by_text("Training: epoch 1 of 1")).to_be_visible()
-                expect(visitor.get_by_role("button", name="Stop")).to_have_count(0)
+            page.get_by_label("Epochs").fill("1")
+            page.get_by_role("button", name="Start training").click()
+            expect(page.get_by_text("Training: epoch 1 of 1")).to_be_visible()
             page.reload()
             expect(page.get_by_alt_text("Ten digits")).to_be_visible()
             page.get_by_role("button", name="Stop").click()
