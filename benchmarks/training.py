@@ -35,6 +35,7 @@ def ours(precision: str, cuda_graph: bool = False) -> Fit:
         hidden=HIDDEN,
         dropout=DROPOUT,
         likelihoods=("bernoulli", "gaussian"),
+        cross_prediction=0,
         batch_size=BATCH,
         precision=precision,
         cuda_graph=cuda_graph,

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from torch.distributions import Bernoulli, MultivariateNormal, Normal, kl_divergence
 
 from vcca_core.models.distributions import Posterior
+from vcca_core.models.networks.warps import warp
 from vcca_core.models.orthogonality import orthogonality_score
 from vcca_core.models.settings import ViewShape
-from vcca_core.models.settings.vcca import CrossSettings, VCCASettings
+from vcca_core.models.vcca.settings import VCCASettings
+from vcca_core.models.vcca_cross.settings import CrossSettings
 
 SHAPES = ViewShape(columns=5, unit_interval=True), ViewShape(columns=4, unit_interval=True)
 
@@ -88,14 +90,36 @@ def test_each_bound_matches_torch_distributions(noise, n_private, mu, changes):
     assert -model(x, y).terms["loss"].item() == pytest.approx(expected.item(), rel=1e-9)
 
 
-def test_equation_12_at_mu_1_is_the_one_sided_bound(noise):
-    both, one_sided = small(mu=0.5), small(mu=1)
-    one_sided.load_state_dict(both.state_dict(), strict=False)
-    before = both(*batch()).terms["loss"].item()
-    both.bound_weights = {"x": 1.0, "y": 0.0}
-    expected = pytest.approx(one_sided(*batch()).terms["loss"].item(), rel=1e-12)
-    assert both(*batch()).terms["loss"].item() == expected
-    assert before != expected
+@pytest.mark.parametrize(
+    ("warm_up", "progress", "weight"), [(0.5, 0.1, 0.2), (0.5, 0.7, 1), (0, 0, 1)]
+)
+def test_the_warm_up_weighs_only_the_kl_terms(noise, warm_up, progress, weight):
+    terms = small(warm_up=warm_up)(*batch(), progress).terms
+    kl = terms["kl_z"] + terms["kl_h_x"] + terms["kl_h_y"]
+    expected = weight * kl - terms["log_p_x"] - terms["log_p_y"]
+    assert terms["loss"].item() == pytest.approx(expected.item())
+
+
+@pytest.mark.parametrize(("weight", "paid"), [(0, True), (3, False)])
+def test_with_cross_prediction_z_is_not_paid_for_its_own_view(noise, weight, paid):
+    model = small(cross_prediction=weight)
+    terms, plain = model(*batch()).terms, small()(*batch()).terms
+    added = -weight * terms["cross_log_p"].item() if weight else 0
+    assert (terms["loss"] - plain["loss"]).item() == pytest.approx(added)
+    terms["log_p_x"].backward()
+    assert (model.shared_encoders["x"].layers[0].weight.grad is not None) == paid
+
+
+@pytest.mark.parametrize("hidden", [(8,), (8, 8, 8)])
+def test_the_initialisation_alone_picks_the_starting_weights(hidden):
+    x, y = batch()
+    models = {name: small(hidden=hidden, initialisation=name) for name in ("torch", "he", "narrow")}
+    for model in models.values():
+        model.start_from(x, y)
+    torch.testing.assert_close(models["torch"].state_dict(), small(hidden=hidden).state_dict())
+    for name, log_var, blank in (("he", 0, False), ("narrow", -3, True)):
+        assert models[name].shared("x", x).log_var.mean().item() == pytest.approx(log_var, abs=0.2)
+        assert (models[name].decoders["x"].network.layers[-1].weight == 0).all() == blank
 
 
 def test_a_linear_models_bound_falls_short_by_the_kl_to_the_true_posterior(monkeypatch):
@@ -166,3 +190,12 @@ def test_in_vcca_cross_only_view_2_shapes_z():
         "squared_error_y",
         "kl_z",
     }
+
+
+@pytest.mark.parametrize(("height", "width"), [(9, 9), (9, 15), (15, 9)])
+def test_a_quarter_turn_keeps_distances_in_an_image_of_any_shape(height, width):
+    image, pose = torch.zeros(1, 2, height, width), torch.zeros(1, 6)
+    image[0, 1, height // 2, width // 2 + 3], pose[0, 0] = 1, torch.pi / 2
+    turned = warp(image, pose)
+    assert turned[0, 1, height // 2 - 3, width // 2].item() == pytest.approx(1, abs=1e-4)
+    assert turned.sum().item() == pytest.approx(1, abs=1e-4)

@@ -1,5 +1,3 @@
-import inspect
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,14 +8,17 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 import vcca_core as vc
 from vcca_core.analysis.history import with_bound
 from vcca_core.analysis.probes import linear_r2
+from vcca_core.models.distributions import Bernoulli, Gaussian
 
 
 def small(**changes):
     options = {"hidden": (32,), "epochs": 3, "batch_size": 50, "learning_rate": 5e-3}
+    options["cross_prediction"] = 0
     return vc.VCCA(**{"n_components": 2, "n_private": 1, **options, **changes})
 
 
@@ -97,10 +98,22 @@ def test_vcca_cross_saves_and_loads(splits, tmp_path):
     assert np.array_equal(loaded.transform_private(pairs.x), model.transform_private(pairs.x))
 
 
+def test_vcca_cross_takes_colour_images_of_any_shape(tmp_path):
+    x = np.random.default_rng(0).random((40, 3 * 6 * 10))
+    model = vc.VCCACross(image_shape=(3, 6, 10), hidden=(8,), convolutions=((4, 2),), epochs=1)
+    model.fit(x, x).save(tmp_path / "run")
+    loaded = vc.load(tmp_path / "run")
+    assert loaded.config_.views[0].image == loaded.image_shape == (3, 6, 10)
+    assert np.array_equal(loaded.decode(loaded.transform(x)), model.decode(model.transform(x)))
+    assert model.model_.z_encoder.features[0].in_channels == 3
+    with pytest.raises(ValueError, match="does not have 180 values"):
+        model.set_params(image_shape=(3, 6, 6)).fit(x, x)
+
+
 def test_by_default_ink_is_bernoulli_and_noise_is_gaussian(splits):
     pairs = splits["tune"][:100]
-    decoders = small(epochs=1).fit(pairs.x, pairs.y).model_.decoders
-    assert (decoders["x"].bernoulli, decoders["y"].bernoulli) == (True, False)
+    model, z = small(epochs=1).fit(pairs.x, pairs.y).model_, torch.zeros(1, 2)
+    assert [type(model.decode(view, z, z[:, :1])) for view in "xy"] == [Bernoulli, Gaussian]
 
 
 def test_saving_never_writes_over_anything(fitted, tmp_path):
@@ -127,11 +140,116 @@ def test_scikit_learn_can_clone_pipe_and_search(tables):
     assert search.best_params_ == {"epochs": 20}
 
 
-@pytest.mark.parametrize("kind", [vc.VCCA, vc.VCCACross, vc.DCCA, vc.DCCAE, vc.CorrNet])
-def test_an_estimators_defaults_are_its_settings_defaults(kind):
-    defaults = {name: p.default for name, p in inspect.signature(kind).parameters.items()}
-    expected = kind.settings_class().model_dump(exclude={"method"})
-    assert all(defaults[name] in (None, value) for name, value in expected.items())
+@pytest.mark.parametrize(
+    "name", ["vcca-private", "pcca", "kcca", "dcca", "mvae", "raw", "pca", "k-means", "nmf"]
+)
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_own_checks_pass(name):
+    """Not on the class named CCA, which they expect to return a tuple. Its subclass stands in."""
+    model = vc.estimator(name)
+    brief = {"hidden": (4,), "epochs": 1, "rounds": 3, "verbose": False}
+    model.set_params(**{key: brief[key] for key in brief.keys() & model.get_params()})
+    if name == "dcca":
+        model.set_params(n_components=2)  # their ten rows are too few for more
+    reason = "They want a flat prediction, but view 2 comes back as a matrix even with one column."
+    excused = {f"check_estimator_sparse_{kind}": reason for kind in ("array", "matrix")}
+    check_estimator(model, expected_failed_checks=excused if hasattr(model, "predict") else None)
+
+
+def test_view_2_goes_by_either_name(fitted, tables):
+    x, y = tables
+    assert np.array_equal(small().fit(x, y=y).transform(x), small().fit(x, Y=y).transform(x))
+    assert np.array_equal(fitted.transform(y=y), fitted.transform(Y=y))
+    assert fitted.score(x, y=y) == fitted.score(x, Y=y)
+    with pytest.raises(TypeError, match="only one"):
+        small().fit(x, y, Y=y)
+
+
+def test_only_a_model_that_can_predict_has_predict(tables):
+    able = [vc.VCCA(), vc.CCA(), vc.DCCAE(), vc.MVAE()]
+    unable = [vc.DCCA(), vc.KernelCCA(), vc.Contrastive(), vc.PCA(), small(mu=0).fit(*tables)]
+    assert [hasattr(model, "predict") for model in able + unable] == 4 * [True] + 5 * [False]
+
+
+def test_a_numpy_integer_is_a_seed(tables, tmp_path):
+    small(random_state=np.int64(1)).fit(*tables).save(tmp_path / "run")
+    expected = small(random_state=1).fit_transform(*tables)
+    assert np.array_equal(vc.load(tmp_path / "run").transform(tables[0]), expected)
+    lstm = vc.MultiViewLSTM((1, 1), epochs=1, random_state=np.uint8(1))
+    assert lstm.fit(np.ones((4, 2, 2)), [0, 1, 0, 1]).predict(np.ones((1, 2, 2))) in (0, 1)
+
+
+@pytest.fixture
+def frames(tables):
+    ids = [f"S{number}" for number in range(300)]
+    return pd.DataFrame(tables[0], ids, list("abcdef")), pd.DataFrame(tables[1], ids, list("pqrs"))
+
+
+def test_set_output_gives_frames_that_keep_the_index(frames):
+    x, y = frames
+    model = clone(small(mu=0.5).set_output(transform="pandas"))
+    z = model.fit_transform(x, y)
+    assert (list(z.index), list(z.columns)) == (list(x.index), ["z_1", "z_2"])
+    assert list(model.feature_names_in_) == list("abcdef")
+    assert list(model.transform(Y=y[::-1]).index) == list(y.index[::-1])
+    assert list(model.transform(x, y).columns) == ["z_1", "z_2", "z_from_y_1", "z_from_y_2"]
+    assert list(model.transform_private(x, y).columns) == ["h_x_1", "h_y_1"]
+    assert np.array_equal(z, model.set_output(transform="default").transform(x))
+    assert not hasattr(model.fit(x.to_numpy(), y), "feature_names_in_")
+
+
+def test_rows_are_paired_by_the_index(frames):
+    x, y = frames
+    shuffled, right = y.sample(frac=1, random_state=0), vc.CCA().fit(x.to_numpy(), y.to_numpy())
+    model = vc.CCA().fit(x, shuffled)
+    assert model.correlations_ == pytest.approx(right.correlations_)
+    assert model.transform(x, shuffled) == pytest.approx(right.transform(x, y), abs=1e-4)
+    assert model.score(x, shuffled) == pytest.approx(right.score(x, y))
+    alone = vc.CCA().fit(x, y["p"].to_numpy()).correlations_
+    assert vc.CCA().fit(x, shuffled["p"]).correlations_ == pytest.approx(alone)
+    assert vc.CCA().fit(x.reset_index(drop=True), y).correlations_[0] > 0.9
+    histories = (small().fit(x, y, tuning=(x, second)).history_ for second in (y, shuffled))
+    assert len({history[-1]["loss"] for history in histories}) == 1
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "message"),
+    [("abcd", "abce", "'d', 'e'"), ("abcd", "efgh", "in only one"), ("aabb", "abab", "repeat")],
+)
+def test_indexes_that_contradict_each_other_are_refused(left, right, message):
+    x, y = (pd.DataFrame({"value": [1, 2, 4, 8]}, list(index)) for index in (left, right))
+    with pytest.raises(ValueError, match=message):
+        vc.CCA().fit(x, y)
+
+
+def test_masked_cells_are_never_used(fitted, tables):
+    x, y = np.ma.array(tables[0], copy=True), tables[1]
+    assert np.array_equal(fitted.transform(x), fitted.transform(tables[0]))
+    x[3, 2] = np.ma.masked
+    for attempt in (
+        lambda: small().fit(x, y),
+        lambda: small().fit(y, x),
+        lambda: fitted.predict(x),
+    ):
+        with pytest.raises(ValueError, match="has masked cells"):
+            attempt()
+
+
+def test_only_what_depends_on_the_data_is_left_open():
+    assert {name for name, value in vc.VCCA().get_params().items() if value is None} == {
+        *("n_components", "n_private", "hidden", "dropout", "cross_prediction", "initialisation"),
+        *("epochs", "batch_size", "learning_rate"),
+    }
+    shipped = vc.load("vcca-cross").get_params()
+    assert vc.VCCACross().get_params() == shipped
+
+
+def test_giving_hidden_changes_nothing_else(tables):
+    default, deep = (
+        vc.VCCA(hidden=h, epochs=1).fit(*tables).config_.recipe for h in (None, (8, 8))
+    )
+    assert default.model.cross_prediction > 0
+    assert deep.model == default.changed(hidden=(8, 8)).model
 
 
 @pytest.mark.parametrize(
@@ -143,7 +261,7 @@ def test_an_estimators_defaults_are_its_settings_defaults(kind):
         (lambda x, y: small(mu=2).fit(x, y), "mu: .* less than or equal to 1"),
         (lambda x, y: small(device="tpu").fit(x, y), "no device 'tpu'"),
         (lambda x, y: small(likelihoods=("bernoulli", "gaussian")).fit(x, y), "View 1 has values"),
-        (lambda x, y: small().fit(x, y).transform(y), "X has 4 columns; the model needs 6"),
+        (lambda x, y: small().fit(x, y).transform(y), "X has 4 features.* expecting 6"),
         (lambda x, y: small().fit(x, y).transform(Y=y), "no encoder from Y"),
         (lambda x, y: small(n_private=0).fit(x, y).transform_private(x), "no private"),
         (lambda x, y: vc.VCCACross().fit(x, y), "square images"),

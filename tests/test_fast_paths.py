@@ -7,9 +7,11 @@ import pytest
 import torch
 
 from vcca_core.datasets.pairs import Pairs
-from vcca_core.models import cpu_layers, networks
+from vcca_core.models.networks import mlp
+from vcca_core.models.networks.dropout import dropout
 from vcca_core.models.settings import ViewShape
-from vcca_core.models.settings.vcca import CrossSettings, VCCASettings
+from vcca_core.models.vcca.settings import VCCASettings
+from vcca_core.models.vcca_cross.settings import CrossSettings
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import new_model, train
 from vcca_core.training.schedule import Schedule
@@ -34,42 +36,36 @@ def loss_and_gradient(model, bfloat16=False):
 
 
 @pytest.mark.parametrize("options", MODELS, ids=lambda options: options.method)
-@pytest.mark.parametrize(("bfloat16", "tolerance"), [(False, 1e-5), (True, 0.06)])
-def test_cpu_layers_give_the_plain_loss_and_gradient(monkeypatch, options, bfloat16, tolerance):
+def test_bfloat16_gives_nearly_the_same_loss_and_gradient(options):
     model = new_model(options, SHAPES, PAIRS, 0)
-    loss, gradient = loss_and_gradient(copy.deepcopy(model), bfloat16)
-
-    def same_masks(units, rate):
-        if not rate:
-            return units
-        mask, scale = cpu_layers.keep_mask(units.shape, rate)
-        return units * mask.float() * scale
-
-    monkeypatch.setattr(networks.MLP, "on_cpu", networks.MLP.plain)
-    monkeypatch.setattr(networks.F, "dropout", same_masks)
-    plain_loss, plain_gradient = loss_and_gradient(model)
-    assert loss == pytest.approx(plain_loss, rel=tolerance / 10)
-    assert (gradient - plain_gradient).norm() < tolerance * plain_gradient.norm()
+    (loss, gradient), (exact_loss, exact) = (loss_and_gradient(model, b) for b in (True, False))
+    assert loss == pytest.approx(exact_loss, rel=0.006)
+    assert 0 < (gradient - exact).norm() < 0.06 * exact.norm()
 
 
 @pytest.mark.parametrize("rate", [0.01, 0.2, 0.9])
 def test_dropout_drops_at_its_rate_and_keeps_the_mean(rate):
     torch.manual_seed(0)
-    dropped = cpu_layers.dropout(torch.ones(1001, 403), rate)
+    dropped = dropout(torch.ones(1001, 403), rate)
     assert (dropped == 0).float().mean().item() == pytest.approx(rate, abs=0.003)
     assert dropped.mean().item() == pytest.approx(1, abs=0.02)
     assert np.abs(np.corrcoef(dropped.flatten()[:400_000].view(-1, 4).T) - np.eye(4)).max() < 0.02
 
 
 def test_dropout_comes_before_every_layer_and_only_in_training(monkeypatch):
-    widths, keep_mask = [], cpu_layers.keep_mask
-    monkeypatch.setattr(
-        cpu_layers, "keep_mask", lambda s, r: (widths.append((s[1], r)), keep_mask(s, r))[1]
-    )
+    calls = []
+
+    def watched(units, rate):
+        calls.append((units.shape[1], rate))
+        return dropout(units, rate)
+
+    monkeypatch.setattr(mlp, "dropout", watched)
     model = VCCASettings(n_components=3, n_private=2, hidden=(9, 8)).build(SHAPES)
     loss_and_gradient(model)
+    assert sorted(calls) == sorted(3 * [(64, 0.2)] + 2 * [(5, 0.2)] + 5 * [(9, 0.2), (8, 0.2)])
+    calls.clear()
     loss_and_gradient(model.eval())
-    assert sorted(widths) == sorted(3 * [(64, 0.2)] + 2 * [(5, 0.2)] + 5 * [(9, 0.2), (8, 0.2)])
+    assert {rate for _, rate in calls} == {0}
 
 
 def test_a_step_is_torchs_adamw():

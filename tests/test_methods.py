@@ -17,8 +17,9 @@ from sklearn.preprocessing import MinMaxScaler
 import vcca_core as vc
 from vcca_core.estimators.lesson import teach
 from vcca_core.models.canonical import canonical
-from vcca_core.models.dcca import total_correlation
-from vcca_core.models.multi_view_lstm import TOPOLOGIES, MultiViewLSTMModel
+from vcca_core.models.dcca.model import total_correlation
+from vcca_core.models.multi_view_lstm import TOPOLOGIES
+from vcca_core.models.multi_view_lstm.model import MultiViewLSTMModel
 from vcca_core.models.registry import METHODS
 
 RANDOM = np.random.default_rng(0)
@@ -38,7 +39,10 @@ def brief(method):
     return model.set_params(**{k: v for k, v in wanted.items() if k in model.get_params()})
 
 
-@pytest.mark.parametrize("method", METHODS)
+FOR_TABLES = [name for name in METHODS if name != "vcca-cross"]
+
+
+@pytest.mark.parametrize("method", FOR_TABLES)
 def test_each_method_takes_any_input_keeps_row_order_and_survives_saving(method, tmp_path):
     model = brief(method).fit(COUNTS, TAGS)
     z = model.transform(COUNTS)
@@ -53,6 +57,34 @@ def test_each_method_takes_any_input_keeps_row_order_and_survives_saving(method,
     assert np.array_equal(vc.load(tmp_path / "run").transform(COUNTS), z)
     search = GridSearchCV(make_pipeline(MinMaxScaler(clip=True), model), {}, cv=2).fit(X, TAGS)
     assert np.isfinite(search.best_score_)
+
+
+@pytest.mark.parametrize("method", [name for name in FOR_TABLES if name not in ("xrmb", "flickr")])
+@pytest.mark.parametrize("columns", [1, 2])
+def test_each_methods_default_sizes_suit_a_narrow_view(method, columns):
+    model, x = vc.estimator(method), abs(X[:60, :columns])
+    if "epochs" in model.get_params():
+        model.set_params(epochs=1)
+    z = model.fit_transform(x, TAGS[:60, : 3 - columns])
+    assert np.isfinite(z).all()
+    assert len(np.unique(z, axis=0)) > 1
+
+
+@pytest.mark.filterwarnings("ignore:There are too few rows")
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("model", "rows"),
+    [(vc.CCA(), 40), (vc.ProbabilisticCCA(), 40), (vc.CCA(ridge=3), 300), (vc.KernelCCA(), 80)],
+)
+def test_correlations_descend_and_belong_to_their_variates(model, rows, seed):
+    random = np.random.default_rng(seed)
+    z = random.normal(size=(rows, 3))
+    x, y = (z @ random.normal(size=(3, d)) + 2 * random.normal(size=(rows, d)) for d in (60, 20))
+    correlations = model.fit(x, y).correlations_
+    assert (np.diff(correlations) <= 0).all()
+    if rows > 40:  # with fewer they are those of held-out rows
+        measured = np.corrcoef(model.transform(x, y).T).diagonal(10)
+        assert measured == pytest.approx(correlations, abs=1e-3)
 
 
 def test_cca_agrees_with_scikit_learn_and_with_qr():
@@ -159,8 +191,6 @@ def test_either_view_retrieves_the_other(random, method):
     model = vc.estimator(method, n_components=3)
     if method != "cca":
         model.set_params(hidden=(32,), dropout=0, epochs=30, batch_size=50, learning_rate=0.01)
-    if method == "vcca-private":
-        model.set_params(hidden=None)  # and with it, the loss that suits tables
     matches = model.fit(x[:350], y[:350]).similarity(x[350:], y[350:])
     for direction in (matches, matches.T):
         assert np.mean(direction.argmax(1) == np.arange(51)) > 0.4
@@ -196,7 +226,7 @@ def test_the_lstm_learns_what_only_both_views_together_tell(random):
 def test_a_short_fit_of_digits_keeps_its_z_and_a_collapse_is_reported():
     pairs = vc.noisy_mnist("tune")[:6000]
     x, model = pairs.x, vc.VCCA(20, 0, hidden=(128,) * 3, dropout=0.2, epochs=5, batch_size=100)
-    redrawn = model.fit(x, pairs.y).decode(model.transform(x))
+    redrawn = model.set_params(cross_prediction=0).fit(x, pairs.y).decode(model.transform(x))
     assert np.square(redrawn - x).mean() < 0.9 * x.var(0).mean()
     noise = np.random.default_rng(0).normal(size=(2, 3000, 3))
     with pytest.warns(UserWarning, match="collapsed"):

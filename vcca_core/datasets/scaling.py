@@ -8,6 +8,7 @@ from vcca_core.arrays import (
     Array,
     Matrix,
     chunks,
+    dense,
     in_unit_interval,
     is_binary,
     is_sparse,
@@ -15,6 +16,7 @@ from vcca_core.arrays import (
 )
 
 _CELLS = 2**20  # of a chunk in double precision
+_LEAST_PIXELS = 36
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,7 @@ class Scaling:
     @classmethod
     def standard(cls, values: Matrix) -> Scaling:
         """To mean 0 and variance 1. A sparse view is not centred, which would fill it."""
-        origin = subsample(values, 1)[0].astype(
-            np.float64
-        )  # so that a large offset costs no digits
+        origin = subsample(values, 1)[0].astype(float)  # so that a large offset costs no digits
         sums, squares = np.zeros((2, len(origin)))
         for chunk in chunks(values, 1 + _CELLS // len(origin)):
             chunk = chunk - origin
@@ -39,6 +39,9 @@ class Scaling:
             squares += np.einsum("ij,ij->j", chunk, chunk)
         means = sums / values.shape[0]
         spread = np.sqrt((squares / values.shape[0] - means**2).clip(0))
+        if np.isnan(spread).any():  # some values are missing
+            known = np.ma.masked_invalid(dense(values).astype(float))
+            origin, means, spread = 0, known.mean(0).filled(0), known.std(0).filled(1)
         if not np.isfinite(spread).all():
             raise ValueError("Some values are too large to square. Rescale their column.")
         return cls((origin + means) * (not is_sparse(values)), np.where(spread > 0, spread, 1.0))
@@ -64,7 +67,16 @@ class Scaling:
 
 
 def like_pixels_or_tags(values: Matrix) -> bool:
-    """In [0, 1], and making use of the range: proportions near 0 still need standardising."""
+    """Zeros and ones, or plainly images: many columns, which use the whole of [0, 1] and reach its
+    ends. One measurement of a narrow range among them, and the view must be standardised."""
     if not in_unit_interval(values):
         return False
-    return bool(np.mean(subsample(values, 2000) > 0.9) > 0.02) or is_binary(values)
+    sample = subsample(values, 2000)
+    at_an_end = ((sample == 0) | (sample == 1)).mean(0, dtype=np.float32)
+    if at_an_end.min() == 1:
+        return is_binary(values)
+    spans = np.ptp(sample, axis=0)
+    wide, background = spans > 0.5, (at_an_end > 0.1) | (spans == 0)
+    shaded = np.count_nonzero(wide & (at_an_end < 1))
+    many = len(spans) >= _LEAST_PIXELS and shaded > len(spans) / 4
+    return bool(many and at_an_end.mean() > 0.01 and (wide | background).all())

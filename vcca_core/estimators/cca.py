@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from vcca_core.arrays import Array
-from vcca_core.estimators.base import TwoViewEstimator
-from vcca_core.models.cca import Variates
-from vcca_core.models.settings.classic import CCASettings, KernelCCASettings
+from vcca_core.arrays import VIEWS, Array
+from vcca_core.estimators.base import TwoViewEstimator, Values
+from vcca_core.estimators.inputs import second_view
+from vcca_core.models.inference import shared_means
+from vcca_core.models.networks.variates import Variates
 
 
 class Correlating(TwoViewEstimator):
@@ -15,12 +16,13 @@ class Correlating(TwoViewEstimator):
 
     @property
     def correlations_(self) -> Array:
-        """The canonical correlations, on the training rows unless the fit warned otherwise."""
+        """In falling order. They are those of the training rows unless the fit warned otherwise."""
         return self._variates.correlations.double().numpy()
 
-    def score(self, X: ArrayLike, Y: ArrayLike) -> float:
+    def score(self, X: ArrayLike, y: Values = None, *, Y: Values = None) -> float:
         """The sum of the correlations between z from X and z from Y."""
-        u, v = np.hsplit(self.transform(X, Y).astype(np.float64), 2)
+        pairs = self._new_rows.pairs(X, second_view(X, y, Y))
+        u, v = (shared_means(self.model_, v, getattr(pairs, v)).astype(float) for v in VIEWS)
         u, v = u - u.mean(0), v - v.mean(0)
         lengths = np.linalg.norm(u, axis=0) * np.linalg.norm(v, axis=0)
         return float(np.sum((u * v).sum(0) / lengths.clip(1e-300)))
@@ -49,16 +51,7 @@ class CCA(Correlating):
         array([1.])
     """
 
-    method, settings_class = "cca", CCASettings
-
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        ridge: float | None = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self._keep(locals())
+    method = "cca"
 
     @property
     def ridge_(self) -> float:
@@ -87,15 +80,4 @@ class KernelCCA(Correlating):
         True
     """
 
-    method, settings_class = "kcca", KernelCCASettings
-
-    def __init__(
-        self,
-        n_components: int = 10,
-        *,
-        n_landmarks: int | None = None,
-        bandwidth: float = 1.0,
-        ridge: float | None = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self._keep(locals())
+    method = "kcca"

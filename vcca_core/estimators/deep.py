@@ -1,16 +1,7 @@
 """The deep baselines as scikit-learn estimators. Parameters not explained here are `VCCA`'s."""
 
-from collections.abc import Sequence
-
 from vcca_core.estimators.base import TwoViewEstimator
 from vcca_core.estimators.cca import Correlating
-from vcca_core.models.settings.deep import (
-    ContrastiveSettings,
-    CorrNetSettings,
-    DCCAESettings,
-    DCCASettings,
-    MVAESettings,
-)
 
 
 class DCCA(Correlating):
@@ -29,27 +20,7 @@ class DCCA(Correlating):
         (400, 2)
     """
 
-    method, settings_class = "dcca", DCCASettings
-
-    def __init__(
-        self,
-        n_components: int = 10,
-        *,
-        ridge: float = 0.01,
-        pretraining: float = 0.0,
-        hidden: Sequence[int] = (256, 256),
-        dropout: float = 0.1,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        learning_rate: float | None = None,
-        one_cycle: bool = True,
-        weight_decay: float = 0.0,
-        device: str = "auto",
-        precision: str = "auto",
-        random_state: int | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self._keep(locals())
+    method = "dcca"
 
 
 class DCCAE(Correlating):
@@ -59,28 +30,7 @@ class DCCAE(Correlating):
         reconstruction: Weight of the squared errors against the sum of the correlations.
     """
 
-    method, settings_class = "dccae", DCCAESettings
-
-    def __init__(
-        self,
-        n_components: int = 10,
-        *,
-        reconstruction: float = 1e-3,
-        ridge: float = 0.01,
-        pretraining: float = 0.0,
-        hidden: Sequence[int] = (256, 256),
-        dropout: float = 0.1,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        learning_rate: float | None = None,
-        one_cycle: bool = True,
-        weight_decay: float = 0.0,
-        device: str = "auto",
-        precision: str = "auto",
-        random_state: int | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self._keep(locals())
+    method = "dccae"
 
 
 class Contrastive(TwoViewEstimator):
@@ -90,26 +40,7 @@ class Contrastive(TwoViewEstimator):
         margin: By how much, in cosine, a pair should be closer than a random mismatch.
     """
 
-    method, settings_class = "contrastive", ContrastiveSettings
-
-    def __init__(
-        self,
-        n_components: int = 10,
-        *,
-        margin: float = 0.5,
-        hidden: Sequence[int] = (256, 256),
-        dropout: float = 0.1,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        learning_rate: float | None = None,
-        one_cycle: bool = True,
-        weight_decay: float = 0.0,
-        device: str = "auto",
-        precision: str = "auto",
-        random_state: int | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self._keep(locals())
+    method = "contrastive"
 
 
 class MVAE(TwoViewEstimator):
@@ -120,27 +51,7 @@ class MVAE(TwoViewEstimator):
         view_weights: Weight of each view's error.
     """
 
-    method, settings_class = "mvae", MVAESettings
-
-    def __init__(
-        self,
-        n_components: int = 10,
-        *,
-        cross_entropy: bool = False,
-        view_weights: tuple[float, float] = (1.0, 1.0),
-        hidden: Sequence[int] = (256, 256),
-        dropout: float = 0.1,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        learning_rate: float | None = None,
-        one_cycle: bool = True,
-        weight_decay: float = 0.0,
-        device: str = "auto",
-        precision: str = "auto",
-        random_state: int | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self._keep(locals())
+    method = "mvae"
 
 
 class CorrNet(TwoViewEstimator):
@@ -150,23 +61,4 @@ class CorrNet(TwoViewEstimator):
         correlation: Weight of the sum of the correlations against the squared errors.
     """
 
-    method, settings_class = "corrnet", CorrNetSettings
-
-    def __init__(
-        self,
-        n_components: int = 10,
-        *,
-        correlation: float = 2.0,
-        hidden: Sequence[int] = (256, 256),
-        dropout: float = 0.1,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        learning_rate: float | None = None,
-        one_cycle: bool = True,
-        weight_decay: float = 0.0,
-        device: str = "auto",
-        precision: str = "auto",
-        random_state: int | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self._keep(locals())
+    method = "corrnet"

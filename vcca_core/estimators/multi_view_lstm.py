@@ -1,6 +1,7 @@
 """The Multi-View LSTM as a scikit-learn classifier."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Self
 
@@ -14,8 +15,11 @@ from sklearn.utils.validation import check_is_fitted
 from vcca_core.arrays import Array
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.datasets.scaling import Scaling
+from vcca_core.estimators.inputs import unmasked
+from vcca_core.estimators.parameters import seed_from
 from vcca_core.models.inference import shared_means
-from vcca_core.models.multi_view_lstm import TOPOLOGIES, MultiViewLSTMModel
+from vcca_core.models.multi_view_lstm import TOPOLOGIES
+from vcca_core.models.multi_view_lstm.model import MultiViewLSTMModel
 from vcca_core.settings import checked
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.loop import train
@@ -23,6 +27,7 @@ from vcca_core.training.progress import progress_bar
 from vcca_core.training.schedule import Schedule
 
 
+@dataclass(eq=False, repr=False)
 class MultiViewLSTM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Classifies sequences whose channels come from several views. It learns from labels.
 
@@ -41,36 +46,28 @@ class MultiViewLSTM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         (20, 2)
     """
 
-    def __init__(
-        self,
-        channels: Sequence[int],
-        topology: str = "hybrid",
-        *,
-        units: int = 24,
-        epochs: int = 60,
-        batch_size: int = 16,
-        learning_rate: float = 1e-2,
-        device: str = "auto",
-        random_state: int | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self.channels, self.topology, self.units = channels, topology, units
-        self.epochs, self.batch_size, self.learning_rate = epochs, batch_size, learning_rate
-        self.device, self.random_state, self.verbose = device, random_state, verbose
+    channels: Sequence[int]
+    topology: str = "hybrid"
+    _: KW_ONLY
+    units: int = 24
+    epochs: int = 60
+    batch_size: int = 16
+    learning_rate: float = 1e-2
+    device: str = "auto"
+    random_state: int | None = 0
+    verbose: bool = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         if self.topology not in TOPOLOGIES:
-            raise ValueError(
-                f"topology is {self.topology!r}. Choose from: {', '.join(TOPOLOGIES)}."
-            )
+            raise ValueError(f"topology is {self.topology!r}, not one of {', '.join(TOPOLOGIES)}.")
         sequences = self._sequences(X)
         check_consistent_length(sequences, y)
-        classes, codes = np.unique(column_or_1d(y), return_inverse=True)
+        classes, codes = np.unique(column_or_1d(unmasked(y, "y")), return_inverse=True)
         scaling = Scaling.standard(sequences.reshape(-1, sequences.shape[2]))
         pairs = Pairs((_rows(sequences, scaling), codes[:, None].astype(np.float32)))
         fields = Schedule.model_fields
         schedule = checked(Schedule, {k: v for k, v in self.get_params().items() if k in fields})
-        seed = np.random.randint(2**31) if self.random_state is None else self.random_state
+        seed = seed_from(self.random_state)
         with torch.random.fork_rng([]):
             torch.default_generator.manual_seed(seed)
             model = MultiViewLSTMModel(self.channels, self.units, self.topology, len(classes))
@@ -93,7 +90,7 @@ class MultiViewLSTM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return predicted
 
     def _sequences(self, X: ArrayLike) -> Array:
-        sequences: Array = check_array(X, allow_nd=True, input_name="X")
+        sequences: Array = check_array(unmasked(X, "X"), allow_nd=True, input_name="X")
         if sequences.ndim != 3 or sequences.shape[2] != sum(self.channels):
             raise ValueError(
                 f"X must be (sequences, steps, {sum(self.channels)}), but it is {sequences.shape}."

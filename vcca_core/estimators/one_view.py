@@ -1,18 +1,16 @@
 """Methods that look at view 1 alone, in its own units. `fit` ignores Y."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from vcca_core.arrays import Array, dense
-from vcca_core.estimators.base import TwoViewEstimator
-from vcca_core.models.settings.classic import PartsSettings, PCASettings, RawSettings
+from vcca_core.estimators.base import TwoViewEstimator, Values
 
 
 class _OneView(TwoViewEstimator):
-    def score(self, X: ArrayLike, Y: ArrayLike | None = None) -> float:
+    def score(self, X: ArrayLike, y: Values = None, *, Y: Values = None) -> float:
         """Minus the squared error of a row's reconstruction, on average."""
         error = self.decode(self.transform(X)) - dense(self._given(X, None)["x"])
         return -float(np.square(error).sum(1).mean())
@@ -29,26 +27,16 @@ class _WithParts(_OneView):
 class Raw(_OneView):
     """z is view 1 itself: the first row of the paper's Table 1."""
 
-    method, settings_class = "raw", RawSettings
+    method = "raw"
 
 
 class PCA(_WithParts):
     """scikit-learn's PCA. `n_components` defaults to 10, or all that there are."""
 
-    method, settings_class = "pca", PCASettings
-
-    def __init__(self, n_components: int | None = None, *, random_state: int | None = 0) -> None:
-        self._keep(locals())
+    method = "pca"
 
 
 class _Factorisation(_WithParts):
-    settings_class = PartsSettings
-
-    def __init__(
-        self, n_components: int | None = None, *, rounds: int = 200, random_state: int | None = 0
-    ) -> None:
-        self._keep(locals())
-
     @property
     def objectives_(self) -> Array:
         """A row's squared error after each round. scikit-learn's methods give only the last."""
@@ -66,6 +54,11 @@ class NMF(_Factorisation):
     """scikit-learn's non-negative matrix factorisation."""
 
     method = "nmf"
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
 
 
 class SemiNMF(_Factorisation):
@@ -90,13 +83,3 @@ class DeepSemiNMF(_Factorisation):
     """Semi-NMF through layers of `hidden` parts (Trigeorgis et al., 2014)."""
 
     method = "deep-semi-nmf"
-
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        hidden: Sequence[int] | None = None,
-        rounds: int = 200,
-        random_state: int | None = 0,
-    ) -> None:
-        self._keep(locals())

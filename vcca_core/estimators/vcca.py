@@ -1,15 +1,12 @@
 """The paper's four models as one scikit-learn estimator."""
 
-from collections.abc import Sequence
-
 from vcca_core.estimators.base import TwoViewEstimator
-from vcca_core.models.settings.vcca import VCCASettings
 
 
 class VCCA(TwoViewEstimator):
     """Deep Variational CCA (Wang, Yan, Lee and Livescu, 2016; equations 3, 10 and 12).
 
-    A view of pixels in [0, 1] or of zeros and ones is used as it is. Any other is standardised by
+    A view of images in [0, 1] or of zeros and ones is used as it is. Any other is standardised by
     column, and decoded back into its own units. A parameter left at None is suited to the size of
     the data; `config_.recipe` shows the choice.
 
@@ -27,9 +24,14 @@ class VCCA(TwoViewEstimator):
         view_weights: Weight of each view's log-likelihood.
         cross_prediction: Weight of a term that is not the paper's: z alone must predict the other
             view, and is not trained by its own. It keeps z from collapsing or hoarding on tables.
-            None is 3 to 20, by the number of rows; but if `hidden` is given it is 0, the paper's.
+            0 is the paper's bound. None is 3 to 20, by the number of rows.
         orthogonality: Weight of equation 15, for both views, as a penalty.
         n_samples: L, the samples drawn of each latent variable.
+        initialisation: "torch" is torch's own. "he" is He's, with centred inputs and outputs that
+            start at the data's mean. "narrow" adds narrow posteriors and a last decoder layer of
+            zeros, which deep networks need. None is "narrow" for pixels or 20,000 rows, else "he".
+        warm_up: The share of the training over which the KL terms rise to their full weight.
+            Without it h_y can fall to its prior before the decoder has found a use for it.
         epochs: Passes over the data. With None, training stops when the loss on held-out rows
             stops improving: those of `tuning`, or else a random seventh of the data.
         batch_size: Rows in a step.
@@ -50,32 +52,4 @@ class VCCA(TwoViewEstimator):
         (400, 2)
     """
 
-    method, settings_class = "vcca", VCCASettings
-
-    def __init__(
-        self,
-        n_components: int | None = None,
-        n_private: int | None = None,
-        *,
-        mu: float = 1.0,
-        hidden: Sequence[int] | None = None,
-        dropout: float | None = None,
-        likelihoods: tuple[str, str] = ("auto", "auto"),
-        stds: tuple[float | None, float | None] = (None, None),
-        min_std: float = 0.02,
-        view_weights: tuple[float, float] = (1.0, 1.0),
-        cross_prediction: float | None = None,
-        orthogonality: float = 0.0,
-        n_samples: int = 1,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        learning_rate: float | None = None,
-        one_cycle: bool = True,
-        weight_decay: float = 0.0,
-        device: str = "auto",
-        precision: str = "auto",
-        cuda_graph: bool = False,
-        random_state: int | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self._keep(locals())
+    method = "vcca"

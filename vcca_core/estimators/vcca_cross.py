@@ -1,21 +1,19 @@
 """VCCA-cross as a scikit-learn estimator."""
 
-from collections.abc import Sequence
-
 from vcca_core.estimators.base import TwoViewEstimator
-from vcca_core.models.settings.vcca import CrossSettings
 
 
 class VCCACross(TwoViewEstimator):
     """Our variant of VCCA-private for images, in which z learns only by predicting view 2.
 
-    View 1 must be square grey images, a flattened image a row, and both views must lie in [0, 1].
+    View 1 must be images, flattened to a row with channels first, and both views lie in [0, 1].
     The parameters from `epochs` on are those of `VCCA`.
 
     Args:
         n_components: Size of the shared variables z.
         n_private: Size of h_x.
         n_private_y: Size of h_y.
+        image_shape: (channels, height, width) of view 1. None is a grey square.
         convolutions: (channels, stride) of each layer of the z encoder.
         hidden: Widths of the hidden layers of the h_x encoder and the decoder of view 1.
         hidden_y: The same for the networks of view 2.
@@ -33,32 +31,4 @@ class VCCACross(TwoViewEstimator):
         (200, 3)
     """
 
-    method, settings_class = "vcca-cross", CrossSettings
-
-    def __init__(
-        self,
-        n_components: int = 9,
-        n_private: int = 4,
-        *,
-        n_private_y: int = 16,
-        convolutions: Sequence[tuple[int, int]] = ((32, 2), (32, 1), (64, 2), (64, 1)),
-        hidden: Sequence[int] = (384, 384),
-        hidden_y: Sequence[int] = (256, 256),
-        jitter: float = 1.0,
-        cross_weight: float = 120.0,
-        matching: float = 600.0,
-        private_kl_weight: float = 2.0,
-        decorrelation: float = 100.0,
-        consistency: float = 5.0,
-        epochs: int = 25,
-        batch_size: int = 200,
-        learning_rate: float = 3e-3,
-        one_cycle: bool = True,
-        weight_decay: float = 0.05,
-        device: str = "auto",
-        precision: str = "auto",
-        cuda_graph: bool = False,
-        random_state: int | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self._keep(locals())
+    method = "vcca-cross"

@@ -1,1 +1,1 @@
-"""The mathematics: one torch module a method, with its networks and likelihoods."""
+"""One folder a method, with its settings and its model. The rest is what they share."""

@@ -35,6 +35,7 @@ class TwoViewModel(nn.Module, ABC):
     def __init__(self, z: int, h_x: int = 0, h_y: int = 0) -> None:
         super().__init__()
         self.sizes = {"z": z, "h_x": h_x, "h_y": h_y}
+        self.findings: list[str] = []
 
     @property
     def device(self) -> torch.device:
@@ -54,9 +55,12 @@ class TwoViewModel(nn.Module, ABC):
     def solve(self, pairs: Pairs, seed: int) -> None:
         """Fit what needs no gradient, on all the training rows."""
 
+    def diagnose(self, pairs: Pairs) -> None:
+        """Look the fitted model over on the training rows, and add any fault to `findings`."""
+
     def remarks(self) -> list[str]:
         """What the user should know about how the fit went."""
-        return []
+        return self.findings
 
     @abstractmethod
     def shared(self, view: View, values: Tensor) -> Posterior:

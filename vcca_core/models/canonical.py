@@ -4,7 +4,7 @@ With each view whitened, the canonical directions are the singular vectors of th
 cross-covariance:  T = Sxx^-1/2 Sxy Syy^-1/2 = A diag(rho) B',  U = Sxx^-1/2 A,  V = Syy^-1/2 B.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,6 +39,17 @@ class Solution:
     correlations: Array  # (k,)
     ridge: float = 0.0
     cross_validated: bool = False  # whether the correlations are those of held-out rows
+
+    def descending(self) -> Solution:
+        """A ridge ranks the pairs by a mix of correlation and variance, so they need sorting."""
+        if not self.ridge:
+            return self
+        order = np.argsort(-self.correlations, kind="stable")
+        x, y = (
+            replace(side, weights=side.weights[:, order], loadings=side.loadings[:, order])
+            for side in (self.x, self.y)
+        )
+        return replace(self, x=x, y=y, correlations=self.correlations[order])
 
 
 @dataclass(frozen=True)
@@ -92,17 +103,13 @@ class _Covariances:
         u, v = x * left, y * right
         variances = (self.x.variances @ u**2) * (self.y.variances @ v**2)
         correlations = np.einsum("ik,ik->k", u, self.cross @ v) / np.sqrt(variances)
-        return Solution(
-            self.x.side(u, size),
-            self.y.side(v, size),
-            _padded(correlations.clip(0, 1), size),
-            ridge,
-        )
+        correlations = _padded(correlations.clip(0, 1), size)
+        return Solution(self.x.side(u, size), self.y.side(v, size), correlations, ridge)
 
 
 def canonical(x: Matrix, y: Matrix, size: int, ridge: float = 0.0) -> Solution:
     """The `size` most correlated pairs of directions, with their correlations on these rows."""
-    return _Covariances(x, y).solve(size, ridge)
+    return _Covariances(x, y).solve(size, ridge).descending()
 
 
 def careful_canonical(x: Matrix, y: Matrix, size: int, ridge: float | None, seed: int) -> Solution:
@@ -113,7 +120,7 @@ def careful_canonical(x: Matrix, y: Matrix, size: int, ridge: float | None, seed
     """
     rows, covariances = x.shape[0], _Covariances(x, y)
     if rows > 2 * covariances.rank or (ridge == 0 and rows > covariances.rank):
-        return covariances.solve(size, ridge or 0.0)
+        return covariances.solve(size, ridge or 0.0).descending()
     if ridge == 0 or rows < 2 * FOLDS:
         raise ValueError(
             f"With {rows} rows and {x.shape[1]} + {y.shape[1]} columns, CCA finds correlations "
@@ -123,7 +130,7 @@ def careful_canonical(x: Matrix, y: Matrix, size: int, ridge: float | None, seed
     held_out = _cross_validate(x, y, size, ridges, seed)
     best = int(held_out.sum(1).argmax())
     found = covariances.solve(size, ridges[best])
-    return Solution(found.x, found.y, held_out[best], found.ridge, cross_validated=True)
+    return replace(found, correlations=held_out[best], cross_validated=True).descending()
 
 
 def _cross_validate(x: Matrix, y: Matrix, size: int, ridges: list[float], seed: int) -> Array:

@@ -16,25 +16,25 @@ PREDICTION_DRAWS = 16
 
 
 def shared_means(model: TwoViewModel, view: View, values: Matrix) -> Array:
-    return _by_chunks(model, lambda rows: model.shared(view, rows).mean, values)
+    return by_chunks(model, lambda rows: model.shared(view, rows).mean, values)
 
 
 def private_means(model: TwoViewModel, view: View, values: Matrix) -> Array:
-    return _by_chunks(model, lambda rows: model.private(view, rows).mean, values)
+    return by_chunks(model, lambda rows: model.private(view, rows).mean, values)
 
 
 def latent_means(model: TwoViewModel, x: Matrix) -> tuple[Array, Array]:
     """z and h_x, which some models find faster together."""
-    z, h = np.hsplit(_by_chunks(model, model.latents, x), [model.sizes["z"]])
+    z, h = np.hsplit(by_chunks(model, model.latents, x), [model.sizes["z"]])
     return z.copy(), h.copy()
 
 
 def decoded_means(model: TwoViewModel, view: View, z: Array, h: Array) -> Array:
-    return _by_chunks(model, lambda z, h: _decode(model, view, z, h).mean, z, h)
+    return by_chunks(model, lambda z, h: _decode(model, view, z, h).mean, z, h)
 
 
 def decoded_stds(model: TwoViewModel, view: View, z: Array, h: Array) -> Array:
-    return _by_chunks(model, lambda z, h: _decode(model, view, z, h).std, z, h)
+    return by_chunks(model, lambda z, h: _decode(model, view, z, h).std, z, h)
 
 
 def expected_other(model: TwoViewModel, view: View, values: Matrix) -> Array:
@@ -52,7 +52,7 @@ def expected_other(model: TwoViewModel, view: View, values: Matrix) -> Array:
         means = (_decode(model, other, q_z.at(e), h.expand(len(rows), -1)).mean for e, h in draws)
         return sum(means, rows.new_zeros(())) / PREDICTION_DRAWS
 
-    return _by_chunks(model, expect, values)
+    return by_chunks(model, expect, values)
 
 
 def _decode(model: TwoViewModel, view: View, z: Tensor, h: Tensor) -> Likelihood:
@@ -60,7 +60,7 @@ def _decode(model: TwoViewModel, view: View, z: Tensor, h: Tensor) -> Likelihood
 
 
 @torch.no_grad()
-def _by_chunks(model: TwoViewModel, function: Callable[..., Tensor], *arrays: Matrix) -> Array:
+def by_chunks(model: TwoViewModel, function: Callable[..., Tensor], *arrays: Matrix) -> Array:
     device, results = model.device, []
     with threads_for(model.n_weights * min(arrays[0].shape[0], CHUNK)):
         for parts in zip(*(chunks(array, CHUNK) for array in arrays), strict=True):

@@ -4,10 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from vcca_core.arrays import Array, Matrix, View, in_unit_interval, is_binary, subsample
+import numpy as np
+
+from vcca_core.arrays import Array, Matrix, View, in_unit_interval, subsample
 from vcca_core.datasets.scaling import Scaling, like_pixels_or_tags
-from vcca_core.models.settings import Shapes, ViewShape
-from vcca_core.models.settings.base import MethodSettings
+from vcca_core.models.settings import MANY_ROWS, Data, MethodSettings, Shapes, ViewShape
 from vcca_core.settings import Settings, checked
 from vcca_core.training.recipe import Recipe
 from vcca_core.training.schedule import Schedule
@@ -29,69 +30,52 @@ def with_defaults(
     y: Matrix,
     training: Array | None = None,
 ) -> Setup:
-    """How to learn from the `training` rows, by default all. What is `given` stays as it is."""
-    if unknown := given.keys() - {*kind.model_fields, *_schedule_fields(kind)}:
-        known = ", ".join([*kind.model_fields, *_schedule_fields(kind)]).replace("method, ", "")
-        raise ValueError(f"{name} has no setting {min(unknown)!r}. It has: {known}.")
-    asked, rows = _only(kind, given), x.shape[0] if training is None else len(training)
+    """What is `given` stays as it is. Only the scalings depend on which rows are for `training`."""
+    known = [*kind.model_fields, *(Schedule.model_fields if kind.by_gradient else ())]
+    if unknown := given.keys() - known:
+        known.remove("method")
+        raise ValueError(f"{name} has no setting {min(unknown)!r}. It has: {', '.join(known)}.")
+    asked, rows = _only(kind, given), x.shape[0]
     (shape_x, scale_x), (shape_y, scale_y) = (
-        _as_given(values, asked, index, training) for index, values in enumerate((x, y))
+        _describe(values, asked, index, training) for index, values in enumerate((x, y))
     )
-    model = _only(kind, _suited_model(kind, rows, (shape_x, shape_y)) | dict(given))
-    schedule = None
+    data = Data(rows, rows if training is None else len(training), shape_x, shape_y)
+    suited = {setting: default(data) for setting, default in kind.data_defaults.items()}
+    values = {**kind.schedule_defaults, **suited, **given}
+    model, schedule = _only(kind, values), None
+    model.check_shapes((shape_x, shape_y))
+    model.check_values(x, y, data.training_rows)
     if kind.by_gradient:
-        schedule = _only(Schedule, _suited_schedule(model, given, rows) | dict(given))
+        schedule = _only(Schedule, _default_schedule(model, values, rows) | values)
     recipe = {"name": name, "title": model.label, "model": model, "schedule": schedule}
     return Setup(checked(Recipe, recipe), (shape_x, shape_y), {"x": scale_x, "y": scale_y})
 
 
-def _as_given(
+def _describe(
     values: Matrix, settings: MethodSettings, index: int, training: Array | None
 ) -> tuple[ViewShape, Scaling]:
-    """How a view reaches a model: pixels and tags as they are, anything else standardised, by the
-    mean and variance of the `training` rows."""
-    columns = values.shape[1]
-    as_it_is = like_pixels_or_tags(values)
+    """How a view reaches a model: pixels and tags as they are, and anything else standardised."""
+    columns, as_it_is = values.shape[1], like_pixels_or_tags(values)
     if not (as_it_is or settings.keeps_units(index)):
-        return ViewShape(columns=columns), Scaling.standard(
-            values if training is None else values[training]
-        )
+        learnt = values if training is None else values[training]
+        return ViewShape(columns=columns), Scaling.standard(learnt)
     unit, sample = as_it_is or in_unit_interval(values), subsample(values, 2000)
-    binary = unit and (is_binary(sample) or ((sample == 0) | (sample > 0.9)).mean() > 0.7)
-    shape = ViewShape(columns=columns, unit_interval=unit, binary=bool(binary))
-    return shape, Scaling.identity(columns)
+    inky = unit and np.count_nonzero((sample == 0) | (sample > 0.9)) > 0.7 * sample.size
+    image = getattr(settings, "image_shape", None) if index == 0 else None
+    shape = {"columns": columns, "unit_interval": unit, "binary": bool(inky), "image": image}
+    return checked(ViewShape, shape), Scaling.identity(columns)
 
 
-def _suited_model(kind: type[MethodSettings], rows: int, shapes: Shapes) -> dict[str, Any]:
-    x, y = (shape.columns for shape in shapes)
-    method = kind.model_fields["method"].default
-    if method == "vcca":
-        # With few rows, a heavy weight would pay z to memorise them.
-        weight = round(min(max(rows / 200, 3), 20), 1)
-        return {
-            "n_components": min(32, max(4, rows // 4)),
-            "n_private": min(8, max(1, min(x, y) // 2)),
-            "hidden": (64,) if rows < 300 else (256,) if rows < 20_000 else (256, 256),
-            "dropout": 0.2 if rows < 20_000 and x >= 20 else 0.05,  # few columns can spare none
-            "cross_prediction": weight,
-        }
-    if method in ("cca", "pca", "nmf"):
-        size = min(10, x, rows - 1, y if method == "cca" else x)
-        return {"n_components": size, "hidden": (min(4 * size, rows),)}
-    if method == "kcca":  # with few rows, a light ridge would let the kernel match any two views
-        return {"n_landmarks": min(rows, 1000), "ridge": 300 / rows}
-    return {}
-
-
-def _suited_schedule(model: MethodSettings, given: Mapping[str, Any], rows: int) -> dict[str, Any]:
+def _default_schedule(model: MethodSettings, given: Mapping[str, Any], rows: int) -> dict[str, Any]:
     """A budget of steps that grows slowly with the rows. Tuning rows may end it sooner."""
-    large = hasattr(model, "ridge") or rows > 20_000  # correlations need a large batch
-    batch_size = given.get("batch_size", 512 if large else 128)
+    batch_size = _only(Schedule, given).batch_size
+    if "batch_size" not in given:
+        batch_size = 512 if rows > MANY_ROWS else 128
     widest = max(getattr(model, "hidden", ()), default=1)
     suited = {"batch_size": batch_size, "learning_rate": min(4e-3, 0.512 / widest)}
     if "epochs" in given:
         return suited
-    per_epoch = max(rows // max(batch_size, 1), 1)
+    per_epoch = max(rows // batch_size, 1)
     epochs = math.ceil(min(max(25 * math.sqrt(rows), 400), 4000) / per_epoch)
     return suited | {
         "epochs": epochs,
@@ -102,9 +86,5 @@ def _suited_schedule(model: MethodSettings, given: Mapping[str, Any], rows: int)
     }
 
 
-def _schedule_fields(kind: type[MethodSettings]) -> list[str]:
-    return list(Schedule.model_fields) if kind.by_gradient else []
-
-
 def _only[S: Settings](kind: type[S], values: Mapping[str, Any]) -> S:
-    return checked(kind, {key: value for key, value in values.items() if key in kind.model_fields})
+    return checked(kind, {key: values[key] for key in kind.model_fields if key in values})

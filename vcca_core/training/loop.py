@@ -17,7 +17,7 @@ import torch.distributed as dist
 from vcca_core.arrays import subsample
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
-from vcca_core.models.settings import ModelSettings, Shapes
+from vcca_core.models.settings import MethodSettings, Shapes
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.schedule import Schedule
 from vcca_core.training.step import CapturedStep, State, Step
@@ -34,7 +34,7 @@ class Checkpoint:
     state: State = field(default_factory=dict)
 
 
-def require_buildable(settings: ModelSettings, shapes: Shapes) -> None:
+def require_buildable(settings: MethodSettings, shapes: Shapes) -> None:
     """Whatever a model objects to, and an absurd size, found without allocating anything."""
     with torch.device("meta"):
         size = settings.build(shapes).n_weights
@@ -42,7 +42,7 @@ def require_buildable(settings: ModelSettings, shapes: Shapes) -> None:
         raise ValueError(f"That model has {size:,} weights, and the limit is {MAX_WEIGHTS:,}.")
 
 
-def new_model(settings: ModelSettings, shapes: Shapes, pairs: Pairs, seed: int) -> TwoViewModel:
+def new_model(settings: MethodSettings, shapes: Shapes, pairs: Pairs, seed: int) -> TwoViewModel:
     if not settings.by_gradient:
         return settings.build(shapes)
     require_buildable(settings, shapes)
@@ -79,6 +79,7 @@ def train(
     started = time.perf_counter()
     with torch.no_grad():
         model.eval().solve(pairs, seed)
+        model.diagnose(pairs)
     history[-1]["seconds"] += time.perf_counter() - started
     return history
 

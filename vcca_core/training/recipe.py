@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializeAsAny, field_validator, model_validator
 
-from vcca_core.models.settings import ModelSettings
+from vcca_core.models.registry import settings_class
+from vcca_core.models.settings import MethodSettings
 from vcca_core.settings import Settings, checked
 from vcca_core.training.schedule import Schedule
 
@@ -12,9 +13,16 @@ from vcca_core.training.schedule import Schedule
 class Recipe(Settings):
     name: str
     title: str
-    model: ModelSettings
+    model: SerializeAsAny[MethodSettings]
     schedule: Schedule | None = None  # None for a method that needs no gradient
     map_points: Annotated[int, Field(ge=100, le=10_000)] = 10_000  # test digits on each map
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _of_its_method(cls, values: object) -> object:
+        if not isinstance(values, dict):
+            return values
+        return settings_class(values.get("method")).model_validate(values)
 
     @model_validator(mode="after")
     def _has_what_its_method_needs(self) -> Self:

@@ -2,22 +2,9 @@
 
 from typing import Any
 
-from vcca_core.models.settings import ModelSettings
-from vcca_core.models.settings.classic import (
-    CCASettings,
-    KernelCCASettings,
-    PartsSettings,
-    PCASettings,
-    RawSettings,
-)
-from vcca_core.models.settings.deep import (
-    ContrastiveSettings,
-    CorrNetSettings,
-    DCCAESettings,
-    DCCASettings,
-    MVAESettings,
-)
-from vcca_core.models.settings.vcca import CrossSettings, VCCASettings
+from vcca_core.models.registry import find_method
+from vcca_core.models.vcca.settings import VCCASettings
+from vcca_core.models.vcca_cross.settings import CrossSettings
 from vcca_core.training.recipe import Recipe
 from vcca_core.training.schedule import Schedule
 
@@ -37,58 +24,38 @@ def _full(name: str, title: str, epochs: int, **model: Any) -> Recipe:
 
 def _sweep(name: str, title: str, **model: Any) -> Recipe:
     recipe = _paper(name, f"{title}, 40 epochs", epochs=40, **model)
-    return recipe.changed(
-        batch_size=400,
-        learning_rate=1.5e-3,
-        epochs_per_evaluation=4,
-        evaluation_rows=2000,
-        map_points=2000,
-    )
+    recipe = recipe.changed(batch_size=400, learning_rate=1.5e-3, epochs_per_evaluation=4)
+    return recipe.changed(evaluation_rows=2000, map_points=2000)
 
 
 def _cross(name: str, title: str, **model: Any) -> Recipe:
-    schedule = Schedule(epochs=25, learning_rate=3e-3, weight_decay=0.05)
+    schedule = Schedule(**CrossSettings.schedule_defaults)
     return Recipe(name=name, title=title, model=CrossSettings(**model), schedule=schedule)
 
 
-def _solved(name: str, model: ModelSettings) -> Recipe:
-    return Recipe(name=name, title=model.label, model=model, map_points=2000)
-
-
-def _baseline(name: str, model: ModelSettings, epochs: int) -> Recipe:
-    schedule = Schedule(epochs=epochs, batch_size=250, learning_rate=2e-3, evaluation_rows=2000)
+def _baseline(name: str, schedule: Schedule | None = None, **settings: Any) -> Recipe:
+    model = find_method(name).settings(**settings)
     return Recipe(name=name, title=model.label, model=model, schedule=schedule, map_points=2000)
 
 
-def _correlated(name: str, model: ModelSettings) -> Recipe:
-    return _baseline(name, model, 25).changed(batch_size=500, learning_rate=4e-3, weight_decay=0.3)
+def _brief(epochs: int) -> Schedule:
+    return Schedule(epochs=epochs, batch_size=250, learning_rate=2e-3, evaluation_rows=2000)
 
 
-_QUICK = Recipe(
-    name="quick",
-    title="a small VCCA-cross, to watch in class",
-    model=CrossSettings(
-        convolutions=((16, 2), (32, 2), (48, 2)),
-        hidden=(192, 192),
-        hidden_y=(128,),
-        jitter=0.3,
-        consistency=0,
-    ),
-    schedule=Schedule(
-        epochs=3,
-        batch_size=128,
-        learning_rate=8e-3,
-        weight_decay=0.05,
-        evaluations_per_epoch=4,
-        evaluation_rows=1000,
-    ),
-    map_points=2000,
+_QUICK = (
+    _cross("quick", "a small VCCA-cross, to watch in class", jitter=0.3, consistency=0)
+    .changed(convolutions=((16, 2), (32, 2), (48, 2)), hidden=(192, 192), hidden_y=(128,))
+    .changed(epochs=3, batch_size=128, learning_rate=8e-3)
+    .changed(evaluations_per_epoch=4, evaluation_rows=1000, map_points=2000)
 )
 
 # On our shorter schedules z needs more pull from view 2 to near the paper's error.
 _PULL: dict[str, Any] = {"view_weights": (1, 3)}
 _AUTOENCODER: dict[str, Any] = {"n_components": 50, "hidden": (512, 512), "view_weights": (1, 4)}
 _FUNNEL: dict[str, Any] = {"hidden": (384, 256, 128), "dropout": 0.05}
+_CORRELATING = Schedule(
+    epochs=25, batch_size=500, learning_rate=4e-3, weight_decay=0.3, evaluation_rows=2000
+)
 _MODELS = {"vcca": ("VCCA", 0), "vcca-private": ("VCCA-private", 30)}
 
 _ALL = [
@@ -116,22 +83,16 @@ _ALL = [
     _sweep(
         "vcca-private-orthogonal", "the penalty in place of dropout", dropout=0, orthogonality=1000
     ),
-    _solved("raw", RawSettings()),
-    _solved("pca", PCASettings(n_components=50)),
-    _solved("cca", CCASettings(n_components=50, ridge=1)),
-    _solved("pcca", CCASettings(method="pcca", n_components=50, ridge=1)),
-    _solved("kcca", KernelCCASettings(n_components=20, n_landmarks=2000, bandwidth=0.7)),
-    _correlated("dcca", DCCASettings(**_FUNNEL)),
-    _correlated("dcca-pretrained", DCCASettings(pretraining=0.2, **_FUNNEL)),
-    _correlated("dccae", DCCAESettings(**_FUNNEL)),
-    _baseline("contrastive", ContrastiveSettings(margin=0.8, hidden=(512, 512, 512)), 15),
-    _baseline("mvae", MVAESettings(**_AUTOENCODER), 8),
-    _baseline("mvae-var", MVAESettings(cross_entropy=True, **_AUTOENCODER), 8),
-    _baseline("corrnet", CorrNetSettings(n_components=30, correlation=20, hidden=(512, 256)), 10),
-    *(
-        _solved(method, PartsSettings(method=method, n_components=30, hidden=(100,)))
-        for method in ("k-means", "nmf", "semi-nmf", "convex-nmf", "deep-semi-nmf")
-    ),
+    _baseline("raw"),
+    _baseline("pca", n_components=50),
+    *(_baseline(name, n_components=50, ridge=1) for name in ("cca", "pcca")),
+    _baseline("kcca", n_components=20, n_landmarks=2000, bandwidth=0.7),
+    *(_baseline(name, _CORRELATING, **_FUNNEL) for name in ("dcca", "dcca-pretrained", "dccae")),
+    _baseline("contrastive", _brief(15), margin=0.8, hidden=(512, 512, 512)),
+    *(_baseline(name, _brief(8), **_AUTOENCODER) for name in ("mvae", "mvae-var")),
+    _baseline("corrnet", _brief(10), n_components=30, correlation=20, hidden=(512, 256)),
+    *(_baseline(name, n_components=30) for name in ("k-means", "nmf", "semi-nmf", "convex-nmf")),
+    _baseline("deep-semi-nmf", n_components=30, hidden=(100,)),
 ]
 RECIPES = {recipe.name: recipe for recipe in _ALL}
 

@@ -17,10 +17,8 @@ def resident(values: Matrix, device: torch.device) -> Callable[[Tensor], Tensor]
 
     # Each row is read as if it were the fullest, since a varying shape would mean a wait.
     places = torch.arange(int(np.diff(values.indptr).max()), device=device)
-    starts, columns, entries = (
-        torch.as_tensor(part, device=device)
-        for part in (values.indptr, values.indices, values.data)
-    )
+    parts = values.indptr, values.indices, values.data
+    starts, columns, entries = (torch.as_tensor(part, device=device) for part in parts)
     width = values.shape[1]
 
     def batch(rows: Tensor) -> Tensor:

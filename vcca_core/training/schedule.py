@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from vcca_core.models.settings.base import Positive, Weight
+from vcca_core.models.settings import Positive, Weight
 from vcca_core.settings import Settings
 
 WARM_UP = 0.1
@@ -18,9 +18,7 @@ class Schedule(Settings):
     one_cycle: bool = True  # False keeps the rate constant, as the paper's authors do
     weight_decay: Weight = 0.0
     evaluations_per_epoch: Annotated[int, Field(ge=1, le=100)] = 1
-    epochs_per_evaluation: Annotated[int, Field(ge=1)] = (
-        1  # for data so small that an epoch is a blink
-    )
+    epochs_per_evaluation: Annotated[int, Field(ge=1)] = 1  # more where an epoch is a blink
     # With it, training stops after this many evaluations with no better loss, and keeps the best.
     patience: Annotated[int, Field(ge=1)] | None = None
     evaluation_rows: Annotated[int, Field(ge=100)] = 10_000  # at most, of the tuning split
@@ -31,6 +29,5 @@ class Schedule(Settings):
             return self.learning_rate
         if progress < WARM_UP:
             return self.learning_rate * (0.04 + 0.96 * progress / WARM_UP)
-        return (
-            self.learning_rate * (1 + math.cos(math.pi * (progress - WARM_UP) / (1 - WARM_UP))) / 2
-        )
+        angle = math.pi * (progress - WARM_UP) / (1 - WARM_UP)
+        return self.learning_rate * (1 + math.cos(angle)) / 2

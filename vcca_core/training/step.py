@@ -1,6 +1,7 @@
 """One step of training: a batch, its gradient, and fused AdamW."""
 
 from itertools import compress
+from typing import Any
 
 import torch
 import torch.distributed as dist
@@ -15,6 +16,8 @@ from vcca_core.training.resident import resident
 from vcca_core.training.schedule import Schedule
 
 State = dict[str, Tensor]
+_ADAM: dict[str, Any] = {"fused": True, "amsgrad": False, "maximize": False}
+_ADAM |= {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8}
 
 
 class Step:
@@ -24,7 +27,8 @@ class Step:
         self, model: TwoViewModel, pairs: Pairs, hardware: Hardware, schedule: Schedule
     ) -> None:
         device = hardware.device
-        self.model, self.hardware, self.weight_decay = model, hardware, schedule.weight_decay
+        self.model, self.hardware = model, hardware
+        self.options: dict[str, Any] = _ADAM | {"weight_decay": schedule.weight_decay}
         self.x, self.y = resident(pairs.x, device), resident(pairs.y, device)
         self.network: nn.Module = model
         if dist.is_initialized():
@@ -56,25 +60,11 @@ class Step:
         used = [p.grad is not None for p in self.parameters.values()]
         parameters: list[Tensor] = list(compress(self.parameters.values(), used))
         first, second, count = (list(compress(values, used)) for values in self.moments.values())
+        gradients = [p.grad for p in parameters if p.grad is not None]
         with torch.no_grad():
             self.loss_sum += loss
             # The function, because the AdamW class spends seconds importing torch's compiler.
-            adamw(
-                parameters,
-                [p.grad for p in parameters],  # type: ignore[misc]
-                first,
-                second,
-                [],
-                count,
-                fused=True,
-                amsgrad=False,
-                maximize=False,
-                lr=self.rate,
-                beta1=0.9,
-                beta2=0.999,
-                eps=1e-8,
-                weight_decay=self.weight_decay,
-            )
+            adamw(parameters, gradients, first, second, [], count, lr=self.rate, **self.options)
 
     def remember_best(self) -> None:
         for name, value in self.model.state_dict().items():

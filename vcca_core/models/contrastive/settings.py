@@ -1,0 +1,16 @@
+"""The settings of the contrastive loss. `vcca_core.Contrastive` explains each."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from vcca_core.models.settings import CoderSettings
+
+
+class ContrastiveSettings(CoderSettings):
+    title = "Contrastive"
+    model_class = "vcca_core.models.contrastive.model:ContrastiveModel"
+    decodes = False
+
+    method: Literal["contrastive"] = "contrastive"
+    margin: Annotated[float, Field(gt=0, le=2)] = 0.5

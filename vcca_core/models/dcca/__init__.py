@@ -1,0 +1,1 @@
+"""Deep CCA, and DCCAE, which also reconstructs."""

@@ -1,0 +1,24 @@
+"""The settings of the multi-view autoencoder. `vcca_core.MVAE` explains each."""
+
+from typing import Literal
+
+from vcca_core.models.settings import CoderSettings, Shapes, Weight
+
+
+class MVAESettings(CoderSettings):
+    model_class = "vcca_core.models.mvae.model:MVAEModel"
+
+    method: Literal["mvae"] = "mvae"
+    cross_entropy: bool = False
+    view_weights: tuple[Weight, Weight] = (1.0, 1.0)
+
+    @property
+    def label(self) -> str:
+        return "MVAE-var" if self.cross_entropy else "MVAE"
+
+    def keeps_units(self, index: int) -> bool:
+        return self.cross_entropy and index == 1
+
+    def check_shapes(self, shapes: Shapes) -> None:
+        if self.cross_entropy and not shapes[1].unit_interval:
+            raise ValueError("MVAE-var needs a view 2 in [0, 1], such as tags. Use MVAE.")

@@ -1,0 +1,44 @@
+"""The convolutional encoder."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from vcca_core.models.networks.mlp import MLP
+from vcca_core.models.settings import ImageShape
+
+
+class ConvNet(nn.Module):
+    """Batch-normalised convolutions, each given as (channels, stride), and a dense head."""
+
+    HEAD = 256
+
+    def __init__(
+        self, image: ImageShape | int, convolutions: Sequence[tuple[int, int]], outputs: int
+    ) -> None:
+        """A number for `image` is the side of a grey square."""
+        super().__init__()
+        layers: list[nn.Module] = []
+        before, height, width = (1, image, image) if isinstance(image, int) else image
+        for channels, stride in convolutions:
+            kernel = 3 if layers else 5
+            layers += [
+                nn.Conv2d(before, channels, kernel, stride, kernel // 2, bias=False),
+                nn.BatchNorm2d(channels),
+                nn.ReLU(inplace=True),
+            ]
+            before, height, width = channels, -(-height // stride), -(-width // stride)
+        self.features = nn.Sequential(*layers)
+        self.features.to(memory_format=torch.channels_last)
+        self.head = nn.Sequential(
+            MLP([before * height * width, self.HEAD]),
+            nn.BatchNorm1d(self.HEAD),
+            nn.ReLU(),
+            MLP([self.HEAD, outputs]),
+        )
+
+    def forward(self, images: Tensor) -> Tensor:  # (n, channels, height, width)
+        features = self.features(images).permute(0, 2, 3, 1).flatten(1)  # a view, not a copy
+        outputs: Tensor = self.head(features)
+        return outputs.to(images.dtype)

@@ -1,0 +1,1 @@
+"""View 1 as it is, and its PCA."""

@@ -1,0 +1,1 @@
+"""VCCA, VCCA-private and their bi- forms: the paper's four models."""

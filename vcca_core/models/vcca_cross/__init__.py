@@ -1,0 +1,1 @@
+"""VCCA-cross, our variant of VCCA-private for images."""
