@@ -1,14 +1,17 @@
 """The real server on this machine, and a real browser to visit it."""
 
 import os
+import select
 import shutil
 import socket
+import socketserver
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -54,3 +57,30 @@ def serving(folder, *options, script=None):
     finally:
         process.kill()
         process.wait()
+
+
+@contextmanager
+def proxy(server, headers):
+    """A proxy on loopback that sets `headers` on each GET, or removes those given as None."""
+    replaced = {name.lower().encode() for name in headers}
+    added = [f"{name}: {value}".encode() for name, value in headers.items() if value is not None]
+
+    def rewritten(request):
+        first, *lines = request.split(b"\r\n")
+        kept = [line for line in lines if line.split(b":")[0].lower() not in replaced]
+        return b"\r\n".join([first, *added, *kept])
+
+    def relay(client, *_):
+        port = int(server.url.rsplit(":", 1)[1])
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as behind:
+            other = {client: behind, behind: client}
+            while data := (source := select.select(list(other), [], [])[0][0]).recv(1 << 16):
+                other[source].sendall(rewritten(data) if data.startswith(b"GET ") else data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), relay) as front:
+        front.daemon_threads = True
+        threading.Thread(target=front.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield replace(server, url=f"http://127.0.0.1:{front.server_address[1]}")
+        finally:
+            front.shutdown()

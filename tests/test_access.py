@@ -1,11 +1,80 @@
 """Who is the host, and who a visitor."""
 
 import re
+from dataclasses import replace
 
 import psutil
+import pytest
 from browsing import settle, visiting
 from playwright.sync_api import expect
-from servers import serving
+from protocol import session
+from servers import proxy, serving
+
+from pages.shell.access import HOST_ONLY
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """With Streamlit's own checks of the origin off, as guides to proxies advise."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STREAMLIT_SERVER_ENABLE_CORS", "false")
+        patch.setenv("STREAMLIT_SERVER_ENABLE_XSRF_PROTECTION", "false")
+        with serving(tmp_path_factory.mktemp("home")) as running:
+            yield running
+
+
+def is_host(url):
+    with session(url) as visitor:
+        notes = visitor.open("your_data").shown("alert")
+        return not any(HOST_ONLY in note.body for note in notes)
+
+
+@pytest.mark.parametrize("name", ["127.0.0.1", "localhost"])
+def test_a_browser_on_this_machine_needs_no_secret(browser, server, name):
+    here = replace(server, url=server.url.replace("127.0.0.1", name))
+    with visiting(browser, here, "your_data") as page:
+        expect(page.get_by_role("radio", name="Upload")).to_be_visible()
+
+
+def test_a_tunnel_from_the_hosts_own_loopback_needs_no_secret(server):
+    with proxy(server, {}) as tunnel:
+        assert is_host(tunnel.url)
+
+
+@pytest.mark.parametrize(
+    ("header", "value"),
+    [
+        ("X-Forwarded-For", "127.0.0.1"),
+        ("X-Forwarded-Host", "class.example"),
+        ("X-Forwarded-Proto", "https"),
+        ("x-real-ip", "192.0.2.7"),
+        ("Forwarded", "for=192.0.2.7"),
+        ("Via", "1.1 proxy"),
+        ("CF-Connecting-IP", "192.0.2.7"),
+        ("True-Client-IP", "192.0.2.7"),
+        ("Tailscale-User-Login", "student"),
+        ("Host", "class.example"),
+        ("Origin", "https://class.example"),
+        ("Origin", "http://localhost.class.example"),
+        ("Origin", "http://127.0.0.1:1"),
+        ("Origin", "null"),
+        ("Origin", None),
+    ],
+)
+def test_any_sign_of_a_proxy_makes_a_visitor(server, header, value):
+    with proxy(server, {header: value}) as front:
+        assert not is_host(front.url)
+
+
+def test_behind_a_proxy_that_hides_itself_only_the_secret_makes_a_host(browser, server):
+    with proxy(server, {"Host": server.url.removeprefix("http://"), "Origin": server.url}) as front:
+        front.url = front.url.replace("127.0.0.1", "class.localhost")  # Chromium's own loopback
+        with visiting(browser, front, "your_data") as page:
+            expect(page.get_by_text(HOST_ONLY)).to_be_visible()
+            secret = re.search(r"host=(\S+)", server.log.read_text("utf-8"))[1]
+            page.goto(f"{front.url}/your_data?host={secret}")
+            expect(page).not_to_have_url(re.compile("host="))
+            expect(page.get_by_role("radio", name="Upload")).to_be_visible()
 
 
 def test_the_server_listens_on_loopback_only(server):

@@ -1,24 +1,31 @@
 """Who the host is. Everyone else may look and draw, but starts nothing long."""
 
 import hmac
+import re
 from functools import cache
 from urllib.parse import urlsplit
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 
 from pages.components.mount import mount
+from pages.shell import uploads
 from vcca_core.serving import HOST_PARAMETER, host_secret, is_loopback
 
 HOST_ONLY = "Only the host can do this, by the secret link in the server's terminal."
 
+# Each proxy has its own names for what it adds, so this lists what a browser sends by itself.
+_FROM_A_BROWSER = re.compile(
+    "host|origin|referer|connection|upgrade|user-agent|cookie|pragma|cache-control|dnt|priority"
+    "|save-data|accept(-.+)?|sec-.+",
+    re.IGNORECASE,
+)
+
 
 @cache
 def harden_server() -> None:
-    """Two things that Streamlit has no setting for."""
-    # An upload over 1 MB would pass through a temporary file.
-    MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) << 20
+    """What Streamlit has no setting for."""
+    uploads.intercept()
     # A request from a foreign origin would make the server ask the internet for its address.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
@@ -29,6 +36,7 @@ def on_network() -> bool:
 
 def admit() -> None:
     """Recognise the host. The browser then trades the secret in its address for a cookie."""
+    uploads.close_on_leaving()
     port = st.get_option("server.port")
     if _is_private():
         st.session_state.is_host = True
@@ -48,8 +56,17 @@ def is_host() -> bool:
 
 
 def _is_private() -> bool:
-    """On loopback, and not reached through a proxy, a tunnel or a rebound name."""
+    """The browser's own page is on loopback, and nothing stands between it and the server."""
+    if on_network():
+        return False
+    if st.get_option("global.appTest"):  # no server, so no request to judge
+        return True
     headers = st.context.headers
-    forwarded = "X-Forwarded-For" in headers or "Forwarded" in headers
-    name = urlsplit(f"//{headers.get('Host', 'localhost')}").hostname
-    return not on_network() and not forwarded and is_loopback(name)
+    host = headers.get("Host", "")
+    # A proxy may rewrite Host and Origin, but the page also reports its own address.
+    pages = (headers.get("Origin", ""), st.context.url or "")
+    return (
+        is_loopback(urlsplit(f"//{host}").hostname)
+        and all(urlsplit(page).netloc == host for page in pages)
+        and all(_FROM_A_BROWSER.fullmatch(name) for name in headers)
+    )

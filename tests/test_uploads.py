@@ -1,0 +1,37 @@
+"""Many uploads at once. `benchmarks.upload_memory` measures a whole class."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
+
+import psutil
+from photos import photo, saved
+from protocol import session
+
+from vcca_core.datasets.noisy_mnist import mnist
+
+SIZE = 45_000_000
+
+
+def test_large_uploads_take_turns_and_are_neither_kept_nor_written(server):
+    images, labels = mnist("test")
+    process = psutil.Process(server.pid)
+    with ExitStack() as stack, ThreadPoolExecutor(10) as pool:
+        everyone = [stack.enter_context(session(server.url)) for _ in range(10)]
+        for visitor in everyone:
+            visitor.open("your_digit", "source=Upload")
+        while process.cpu_percent(0.3) > 10:  # it is warming up
+            time.sleep(0.1)
+        before = peak = process.memory_info().rss
+
+        def send(row):
+            content = saved(photo(images[row]), "JPEG").ljust(SIZE, b"\0")
+            return int(everyone[row].upload(content).shown("metric")[0].body)
+
+        sent = [pool.submit(send, row) for row in range(len(everyone))]
+        while wait(sent, 0.01).not_done:
+            peak = max(peak, process.memory_info().rss)
+        assert [answer.result() for answer in sent] == list(labels[: len(sent)])
+        assert peak - before < 5 * SIZE
+    if psutil.LINUX:  # only there does the count take in temporary files that never reach the disk
+        assert process.io_counters().write_chars < SIZE / 2
