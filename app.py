@@ -7,7 +7,7 @@ from pages.charts import show
 from pages.charts.diagram import diagram
 from pages.panels import your_digit
 from pages.shell import cache
-from pages.shell.controls import choice, digit_choice, draw_again, examples, row
+from pages.shell.controls import choice, digit_choice, draw_again, examples, row, slider, steps
 from pages.shell.frame import frame
 from pages.shell.navigation import link
 from pages.shell.warm_up import warm_up
@@ -39,9 +39,11 @@ def the_model() -> None:
         cache.lacks(run, "view 2")
     model = cache.explored(run).model
     names = [name for name, size in model.sizes.items() if size]
-    with row():
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
         off = choice("Try switching one off", ["none", *names], "off")
-        pair = digits[examples(draw_again("Another pair", "examples"))[[3]]]
+        seed = draw_again("Another pair", "examples")
+    pair = digits[examples(seed)[[(seed + 1) * 3 % 10]]]  # every digit has its turn
     found = {
         "z": model.shared(pair.x),
         "h_x": model.private(pair.x),
@@ -49,8 +51,9 @@ def the_model() -> None:
     }
     z, h_x, h_y = (values * (name != off) for name, values in found.items())
     again = {"x again": model.decode(z, h_x), "y again": model.decode(z, h_y, "y")}
-    diagram({"x": pair.x, "y": pair.y, **again}, names, off)
-    with st.expander("The paper's objective (equation 10)"):
+    with left:
+        diagram({"x": pair.x, "y": pair.y, **again}, names, off)
+    with right.expander("The paper's objective (equation 10)"):
         st.latex(
             r"\begin{aligned}\log p(x, y) \ge{}& \mathbb{E}[\log p(x \mid z, h_x)] \\"
             r"&+ \mathbb{E}[\log p(y \mid z, h_y)] \\&- \mathrm{KL}(q(z \mid x) \,\|\, p(z)) \\"
@@ -78,9 +81,7 @@ def private() -> None:
         f"Ten digits are redrawn with the {PRIVATE} of a single 7. As the 7 turns they should all "
         "turn with it, and stay the digits that they are."
     )
-    angle = st.slider(
-        "Try turning the 7", -45, 45, 30, 5, "%d°", "angle", width=420, bind="query-params"
-    )
+    angle = slider("Try turning the 7", range(-45, 46, 5), "angle", 30, unit="°")
     seven, rows = turned_to(digits, 0, angle), examples(0)
     show.strip("The 7", seven)
     explored = cache.explored(run, needs_private=True)
@@ -108,30 +109,30 @@ def swap() -> None:
 
 def your_own() -> None:
     st.markdown(f"Try drawing a digit. The model keeps its {SHARED} and makes up new {PRIVATE}.")
-    left, right = st.columns([2, 3])
+    left, right = your_digit.columns()
     with left:
-        drawing = your_digit.sketchpad()
-        link("Your digit", "Upload a photo instead")
+        brought = your_digit.sketchpad()
     with right:
-        your_digit.present(cache.explored(run, needs_decoder=False), drawing)
+        your_digit.present(cache.explored(run, needs_decoder=False), brought)
 
 
-STEPS = {
-    "1 Two views": two_views,
-    "2 The model": the_model,
-    "3 Shared": shared,
-    "4 Private": private,
-    "5 The swap": swap,
-    "6 Your own": your_own,
-}
-step = choice("Step", list(STEPS), "step", hide_label=True)
-with st.container():
-    STEPS[step]()
-if following := list(STEPS)[list(STEPS).index(step) + 1 :]:
-    st.button(
-        f"Next: {following[0][2:].lower()}",
-        type="primary",
-        on_click=st.session_state.update,
-        args=({"step": following[0]},),
-    )
+def where_next() -> None:
+    st.markdown("**That is the tour.** Go on to", width="content")
+    link("Latent maps", "Maps of z and h_x")
+    link("Your digit", "A photo of your digit")
+    link("From CCA to VCCA", "The ideas behind it")
+    link("Your data", "Your own tables")
+
+
+steps(
+    {
+        "Two views": two_views,
+        "The model": the_model,
+        "Shared": shared,
+        "Private": private,
+        "The swap": swap,
+        "Your own": your_own,
+    },
+    where_next,
+)
 warm_up()

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.charts import show
 from pages.shell import cache
-from pages.shell.controls import choice, row
+from pages.shell.controls import row, slider, steps
 from pages.shell.frame import frame
 from pages.shell.navigation import link
 from pages.shell.warm_up import warm_up
@@ -39,24 +39,13 @@ def taught(signal: float, noise: float, bend: float) -> Lesson:
 
 
 def clouds(step: str, bend: float) -> Lesson:
-    sliders = {
-        "Shared signal": (0.0, 2.0, 1.0),
-        "Private noise": (0.25, 2.0, 1.5),
-        "Bend": (0.0, 1.0, bend),
-    }
+    quarters = [count / 4 for count in range(9)]
     with row():
-        values = [
-            st.slider(
-                name,
-                *span,
-                0.25,
-                key=f"{name.split()[-1].lower()}_{step}",
-                width=260,
-                bind="query-params",
-            )
-            for name, span in sliders.items()
-        ]
-    return taught(*values)
+        return taught(
+            slider("Shared signal", quarters, f"signal_{step}", 1.0, width=260),
+            slider("Private noise", quarters[1:], f"noise_{step}", 1.5, width=260),
+            slider("Bend", quarters[:5], f"bend_{step}", bend, width=260),
+        )
 
 
 def compare(lesson: Lesson, methods: tuple[str, ...]) -> None:
@@ -72,10 +61,12 @@ def compare(lesson: Lesson, methods: tuple[str, ...]) -> None:
         label = f"**{method}**: correlation {lesson.correlation(method):.2f}"
         pictures[label] = scatter(lesson.readings[method], shades, SHADES)
     show.gallery(pictures, 4)
+    with row():
+        show.colour_scale(SHADES, "low", "the shared number", "high")
+        show.legend((PRIVATE_COLOUR, SHARED_COLOUR), ("PCA's line", "CCA's line"))
     st.caption(
-        "Colour is the shared number, which no method is told. :orange[**PCA**] and :blue[**CCA**] "
-        "read each view along their line. The last two plots set what a method reads from view 1 "
-        "against what it reads from view 2, on points that it did not learn from."
+        "No method is told the shared number. Each boils a view down to one number, and the last "
+        "two plots set view 1's against view 2's. A thin diagonal means that they agree."
     )
 
 
@@ -89,13 +80,17 @@ def variance() -> None:
 
 def covariance() -> None:
     st.markdown(
-        "CCA turns and stretches each view until all that is left is a variance of 1 and, for each "
-        "pair of new axes, one correlation. Look at the blocks off the diagonal."
+        "CCA turns and stretches each view into new axes: u for view 1 and v for view 2. Each has "
+        "a variance of 1, and is correlated only with its partner in the other view."
     )
     lesson = clouds("1", bend=0.0)
     with st.grid(2, min_column_width=300):
         show.matrix("**Before**: the views' covariance", lesson.before, ["x1", "x2", "y1", "y2"])
         show.matrix("**After**: that of CCA's axes", lesson.after, ["u1", "u2", "v1", "v2"])
+    st.caption(
+        f"Between u1 and v1 stands {lesson.after[0, 2]:.2f}, the correlation that CCA found in "
+        "step 1. Green is positive, purple is negative, and a stronger colour is a larger number."
+    )
     with st.expander("The formula"):
         st.latex(
             r"\Sigma_{xx}^{-1/2} \Sigma_{xy} \Sigma_{yy}^{-1/2} = A\,\mathrm{diag}(\rho)\,B^\top"
@@ -110,7 +105,6 @@ def a_bend() -> None:
         f"back, from {SHARED} to each view."
     )
     compare(clouds("3", bend=1.0), ("CCA", "Kernel CCA"))
-    link("Compare", "See them all on noisy MNIST")
 
 
 def parts() -> None:
@@ -118,18 +112,25 @@ def parts() -> None:
         "With one view, a method can only write each digit as a sum of parts. Look at how the "
         "rules shape them. None can tell the digit from its tilt: that takes a second view."
     )
-    with st.grid(2, min_column_width=340):
+    with st.grid(3, min_column_width=300):
         for name, remark in PARTS.items():
             run = cache.shipped()[name]
             found = cache.results(run)["parts"][:16].astype(np.float32)
             found = found / np.abs(found).max(1, keepdims=True)
+            shown = found / 2 + 0.5 if found.min() < -0.1 else found
             with st.container(gap="xxsmall"):
+                show.picture(wrapped(shown, 8), "Sixteen parts")
                 st.markdown(f"**{run.config.recipe.model.label}**. {remark}")
-                show.picture(
-                    wrapped(found / 2 + 0.5 if found.min() < -0.1 else found, 8), "Sixteen parts"
-                )
+    st.caption("White adds ink. Where the background is grey, black takes ink away.")
 
 
-STEPS = {"1 PCA or CCA": variance, "2 Covariance": covariance, "3 A bend": a_bend, "4 Parts": parts}
-STEPS[choice("Step", list(STEPS), "step", hide_label=True)]()
+def where_next() -> None:
+    st.markdown("**That is the lesson.** Go on to", width="content")
+    link("Start", "What VCCA does with two views")
+    link("Compare", "All these methods on noisy MNIST")
+
+
+steps(
+    {"PCA or CCA": variance, "Covariance": covariance, "A bend": a_bend, "Parts": parts}, where_next
+)
 warm_up()

@@ -21,26 +21,25 @@ st.markdown(
     "digit in other people's handwriting. Nobody else sees it, and it is not saved."
 )
 
-left, right = st.columns([2, 3], gap="medium")
+left, right = your_digit.columns()
 with left:
     source = choice("Source", ("Draw", "Upload", "Camera"), "source", hide_label=True)
     address = urlsplit(st.context.url or "")
     if source == "Draw":
-        content = your_digit.sketchpad()
+        brought = your_digit.sketchpad()
     else:
-        if source == "Camera" and (address.scheme == "https" or is_loopback(address.hostname)):
-            file = st.camera_input("Hold up a digit")
-        else:  # browsers keep the live camera from plain HTTP, but a phone's picker offers it
-            file = st.file_uploader("A photo, scan or drawing. On a phone you can take one now.")
-        content = file.getvalue() if file else None
+        # Browsers keep the live camera from plain HTTP, but a phone's file picker offers it.
+        secure = address.scheme == "https" or is_loopback(address.hostname)
+        brought = your_digit.photo(live=source == "Camera" and secure)
 with right:
     explored = cache.explored(run, needs_decoder=False)
-    digit = your_digit.present(explored, content)
+    digit = your_digit.present(explored, brought)
 
 if digit is not None:
-    st.subheader("Where it lands", anchor=False)
     maps, model = stored_maps(run), explored.model
     spaces = {"z": (model.shared(digit), explored.z), "h_x": (model.private(digit), explored.h)}
     spots = {name: place(*spaces[name], coordinates) for name, coordinates in maps.items()}
-    linked_maps(maps, colouring("Digit", cache.results(run)["predictions"]), yours=spots)
+    with st.container(key="from_photo_maps"):
+        st.subheader("Where it lands", anchor=False)
+        linked_maps(maps, colouring("Digit", cache.results(run)["predictions"]), yours=spots)
 warm_up()

@@ -1,11 +1,15 @@
 """The Your digit page."""
 
+import pytest
 from browsing import PHONE, download, settle, upload, visiting
 from photos import photo, saved
 from PIL import Image
 from playwright.sync_api import expect
 
 from vcca_core.datasets.noisy_mnist import mnist
+
+INK = """canvas => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height)
+    .data.reduce((sum, value, index) => sum + (index % 4 == 3 && value > 127), 0)"""
 
 
 def test_an_upload_is_read_varied_and_downloaded_and_seen_by_nobody_else(browser, server):
@@ -25,8 +29,9 @@ def test_an_upload_is_read_varied_and_downloaded_and_seen_by_nobody_else(browser
         expect(page.get_by_text("No ink was found")).to_be_visible()
 
 
-def test_a_finger_draws_without_scrolling_the_page(browser, server):
-    with visiting(browser, server, "your_digit", **PHONE) as page:
+@pytest.mark.parametrize("path", ["your_digit", "?step=6+Your+own"])
+def test_a_finger_draws_without_scrolling_and_the_verdict_is_in_view(browser, server, path):
+    with visiting(browser, server, path, **PHONE) as page:
         pad = page.get_by_label("Draw a digit here")
         box, screen = pad.bounding_box(), page.context.new_cdp_session(page)
         seven = [(0.45 + i / 40, 0.85 - i / 16) for i in range(11)]
@@ -38,3 +43,47 @@ def test_a_finger_draws_without_scrolling_the_page(browser, server):
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         expect(page.get_by_test_id("stMetricValue")).to_have_text("7")
         assert pad.bounding_box() == box
+        expect(page.get_by_test_id("stMetricValue")).to_be_in_viewport(ratio=1)
+
+
+def test_a_file_over_the_limit_gets_the_message_alone(browser, server, tmp_path):
+    (tmp_path / "large.jpg").write_bytes(bytes(53_000_000))
+    with visiting(browser, server, "your_digit?source=Upload") as page:
+        verdict = page.get_by_test_id("stMetricValue")
+        for _ in ("after the sample", "after a photo"):
+            page.locator("input[type=file]").set_input_files(tmp_path / "large.jpg")
+            expect(page.get_by_role("alert").filter(has_text="50")).to_be_in_viewport(ratio=1)
+            assert page.get_by_role("alert").bounding_box()["width"] > 100
+            expect(verdict).to_be_hidden()
+            expect(page.locator("[data-testid=stImage]:visible, canvas:visible")).to_have_count(0)
+            upload(page, saved(photo(mnist("test")[0][4]), "JPEG"))
+            expect(verdict).to_be_visible()
+            expect(verdict).to_have_text("4")
+
+
+def test_the_pad_reads_to_its_edge_ignores_a_right_click_and_keeps_its_drawing(browser, server):
+    with visiting(browser, server, "your_digit") as page:
+        pad, verdict = page.get_by_label("Draw a digit here"), page.get_by_test_id("stMetricValue")
+        pad.click(button="right")
+        assert pad.evaluate(INK) == 0
+
+        box = pad.bounding_box()
+        for index, (x, y) in enumerate([(0.2, 0.01), (0.8, 0.0), (0.4, 0.9)]):
+            page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=8)
+            if index == 0:
+                page.mouse.down()
+        page.mouse.up()
+        expect(verdict).to_have_text("7")
+        ink = pad.evaluate(INK)
+
+        for role, away, back in (("radio", "Upload", "Draw"), ("link", "Compare", "Your digit")):
+            page.get_by_role(role, name=away).click()
+            expect(pad).to_have_count(0)
+            settle(page)
+            page.get_by_role(role, name=back).click()
+            expect(verdict).to_have_text("7")
+            page.wait_for_function(f"pad => ({INK})(pad) == {ink}", arg=pad.element_handle())
+
+        page.get_by_role("button", name="Clear").click()
+        expect(page.get_by_text("A sample, as the model saw it")).to_be_visible()
+        assert pad.evaluate(INK) == 0

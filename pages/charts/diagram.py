@@ -8,6 +8,11 @@ from vcca_core.arrays import Array
 from vcca_core.reports.pictures import PRIVATE_COLOUR, SHARED_COLOUR, data_url, sheet
 
 _GREY = "#80848c"
+# No one colour of text reads well on both a light and a dark page.
+_STYLE = (
+    "<style>.diagram { fill: #31333f }"
+    "@media (prefers-color-scheme: dark) { .diagram { fill: #fafafa } }</style>"
+)
 _PICTURES = {  # left, top, label
     "x": (10, 40, "view 1"),
     "y": (10, 220, "view 2"),
@@ -38,14 +43,17 @@ def diagram(images: Mapping[str, Array], latents: Collection[str], off: str) -> 
         x, y = _LATENTS[name]
         colour = SHARED_COLOUR if name == "z" else PRIVATE_COLOUR
         lines = "".join(f'<polyline points="{p}" marker-end="url(#tip)"/>' for p in _ARROWS[name])
+        disc, ink = f'fill="{colour}"', 'fill="black"'
+        if name == off:
+            disc, ink = f'fill="none" stroke="{colour}" stroke-width="3" stroke-dasharray="6"', ""
         parts.append(
-            f'<g opacity="{0.25 if name == off else 1}"><g stroke="{_GREY}" stroke-width="3">'
-            f'{lines}</g><circle cx="{x}" cy="{y}" r="36" fill="{colour}"/>'
-            f'<text x="{x}" y="{y + 9}" fill="white" font-size="28">{name}</text></g>'
+            f'<g opacity="{0.25 if name == off else 1}" stroke="{_GREY}" stroke-width="3">'
+            f'{lines}</g><circle cx="{x}" cy="{y}" r="36" {disc}/>'
+            f'<text x="{x}" y="{y + 9}" {ink} font-size="28">{name}</text>'
         )
     st.image(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 560 380" font-family="sans-serif" '
-        f'font-size="19" text-anchor="middle" fill="{_GREY}">{"".join(parts)}</svg>',
-        width=600,
+        f'font-size="19" text-anchor="middle" class="diagram">{_STYLE}{"".join(parts)}</svg>',
+        width=560,
         alt="View 1 gives z and h_x, view 2 gives h_y. Each view is redrawn from z and its own h.",
     )

@@ -1,57 +1,75 @@
 """A visitor's own digit. It stays in that visitor's session, and in memory."""
 
 import base64
-import threading
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.charts import show
 from pages.components.mount import mount
-from pages.shell.cache import Explored, test_digits
+from pages.shell import uploads
+from pages.shell.cache import Explored, load_libraries, test_digits
 from pages.shell.controls import draw_again
+from pages.shell.uploads import Reading
 from pages.shell.words import PRIVATE, SHARED, as_text
 from vcca_core.arrays import Array
 
 _SAMPLE = 1
-_reading = threading.Semaphore(2)  # a large photo takes hundreds of megabytes while it is read
 
 
-def sketchpad() -> bytes | None:
-    """The drawing as a PNG, sent each time the pen lifts."""
-    drawing = mount("sketchpad", "sketchpad", {}, on_png_change=lambda: None).get("png")
-    return base64.b64decode(drawing) if drawing else None
+def columns() -> list[DeltaGenerator]:
+    """One to bring a digit in, and one to present it."""
+    return list(st.columns([3, 7], gap="medium"))
 
 
-def present(explored: Explored, content: bytes | None) -> Array | None:
-    """Show the digit in an image file, or a sample until there is one. Returns its pixels."""
-    digit = test_digits().x[[_SAMPLE]] if content is None else _read(content)
-    if digit is not None:
-        _verdict_and_variants(explored, digit, "A sample" if content is None else "Your digit")
-    return digit
+def sketchpad() -> Reading | None:
+    """The digit on the pad. The drawing outlives the pad, which is gone on other pages."""
+    state = st.session_state
+
+    def keep() -> None:
+        state.drawing = state.sketchpad.get("png") or ""
+        content = base64.b64decode(state.drawing)
+        state.drawn = uploads.attempt(_read, content) if content else None
+
+    mount("sketchpad", "sketchpad", {"png": state.get("drawing")}, on_png_change=keep)
+    drawn: Reading | None = state.get("drawn")
+    return drawn
 
 
-def _read(content: bytes) -> Array | None:
-    """The digit as a row of pixels; or None, having said why not."""
+def photo(live: bool) -> Reading | None:
+    """The digit in an uploaded file or, if `live`, before the camera."""
+    inbox = uploads.inbox(_read)
+    if live:
+        return inbox.reading(st.camera_input("Hold up a digit"))
+    label = "A photo, scan or drawing. On a phone you can take one now."
+    return inbox.reading(st.file_uploader(label, key="photo"))
+
+
+def _read(content: bytes) -> Array:
+    load_libraries()
     from vcca_core.readers.digit import read_digit
 
-    if st.session_state.get("last_image") != content:
-        try:
-            with _reading, st.spinner("Looking for the digit"):
-                st.session_state.last_digit = read_digit(content).reshape(1, -1)
-        except ValueError as error:
-            st.warning(as_text(str(error)), icon=":material/image_not_supported:")
+    return read_digit(content).reshape(1, -1)
+
+
+def present(explored: Explored, brought: Reading | None) -> Array | None:
+    """Show the digit, or a sample until there is one, or why there is none. Returns its pixels."""
+    with st.container(horizontal=True, gap="medium", key="from_photo_verdict"):
+        if isinstance(brought, str):
+            st.warning(as_text(brought), icon=":material/image_not_supported:")
             return None
-        st.session_state.last_image = content
-    digit: Array = st.session_state.last_digit
+        digit = test_digits().x[[_SAMPLE]] if brought is None else brought
+        whose = "A sample" if brought is None else "Your digit"
+        with st.container(horizontal=True, vertical_alignment="bottom", width=240, key="verdict"):
+            show.strip(f"{whose}, as the model saw it", digit)
+            st.metric("The SVM on z reads", explored.model.verdict(digit), width="content")
+        with st.container(width=420, gap="xsmall"):
+            _variants(explored, digit)
     return digit
 
 
-def _verdict_and_variants(explored: Explored, digit: Array, whose: str) -> None:
+def _variants(explored: Explored, digit: Array) -> None:
     model = explored.model
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=230):
-            show.strip(f"{whose}, as the model saw it", digit, tile=112)
-        st.metric("The SVM on z reads", model.verdict(digit))
     if not model.sizes["h_x"]:
         name = model.run.config.recipe.model.label
         st.info(f"{name} has no private variables to vary. Choose another model for variants.")
@@ -62,4 +80,4 @@ def _verdict_and_variants(explored: Explored, digit: Array, whose: str) -> None:
         variants = model.variants(digit, draw_again("New styles", "styles"))
         show.download(variants, "variants")
     with place:
-        show.picture(variants, "Thirty variants of the digit", width=430)
+        show.picture(variants, "Thirty variants of the digit", width=420)

@@ -14,7 +14,10 @@ _FUZZ = 0.25
 
 @dataclass(frozen=True)
 class Lesson:
-    """Everything is of points that no method learnt from."""
+    """PCA and CCA learn from the points that are shown, so their identities hold exactly.
+
+    Kernel CCA could learn those by heart, so it learns from others.
+    """
 
     shared: Array  # (n,), between -1 and 1
     views: tuple[Array, Array]  # (n, 2) each
@@ -37,16 +40,16 @@ def teach(signal: float, noise: float, bend: float) -> Lesson:
         along = signal * course / course.std() + _FUZZ * random.normal(size=len(shared))
         turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
         views.append(np.stack([along, noise * random.normal(size=len(shared))], 1) @ turn)
-    learnt, (x, y) = [view[POINTS:] for view in views], (view[:POINTS] for view in views)
+    others, (x, y) = [view[POINTS:] for view in views], (view[:POINTS] for view in views)
 
-    pcas = [PCA(1).fit(view) for view in learnt]
-    cca = CCA(2).fit(*learnt)
+    pcas = [PCA(1).fit(view) for view in (x, y)]
+    cca = CCA(2).fit(x, y)
     variates, origin = cca.transform(x, y), np.vstack([np.zeros(2), np.eye(2)])
     probes = cca.transform(origin, origin)
     readings = {
         "PCA": np.hstack([pcas[0].transform(x), pcas[1].transform(y)]),
         "CCA": variates[:, ::2],
-        "Kernel CCA": KernelCCA(1, n_landmarks=60, ridge=1e-2).fit(*learnt).transform(x, y),
+        "Kernel CCA": KernelCCA(1, n_landmarks=60, ridge=1e-2).fit(*others).transform(x, y),
     }
     return Lesson(
         shared[:POINTS],
