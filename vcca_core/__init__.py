@@ -31,12 +31,14 @@ if TYPE_CHECKING:
     from vcca_core.estimators.vcca import VCCA as VCCA
     from vcca_core.estimators.vcca_cross import VCCACross as VCCACross
     from vcca_core.readers.digit import read_digit as read_digit
+    from vcca_core.readers.tables.data_frames import read_tables as read_tables
     from vcca_core.readers.tables.frames import context_windows as context_windows
     from vcca_core.readers.tables.frames import normalise_within as normalise_within
 
 _NAMES = {
     "analysis.tasks": "mean_average_precision",
     "readers.digit": "read_digit",
+    "readers.tables.data_frames": "read_tables",
     "readers.tables.frames": "context_windows normalise_within",
     "datasets.noisy_mnist": "noisy_mnist",
     "datasets.splits": "folds",

@@ -24,8 +24,11 @@ def fit(
     x: Annotated[str, Argument(help=f"View 1, from which z is inferred. {TABLE_HELP}")],
     y: Annotated[str, Argument(help="View 2.")],
     out: Out = None,
-    id_column: Annotated[
-        str | None, Option("--id", metavar=_COLUMN, help="Pairs the rows. Default: looked for.")
+    key: Annotated[
+        list[str] | None,
+        Option(
+            "--id", metavar=_COLUMN, help="Pairs the rows; may be repeated. Default: looked for."
+        ),
     ] = None,
     by_order: Annotated[bool, Option("--by-order", help="Pair by order, not by any ID.")] = False,
     label: Annotated[
@@ -40,6 +43,12 @@ def fit(
     ignore: Annotated[list[str] | None, Option(metavar=_COLUMN, help="Leave it out.")] = None,
     annotations: Annotated[
         str | None, Option(metavar="FILE", help="A third table, of labels or groups.")
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="Of text that is not UTF-8, such as windows-1251.")
+    ] = None,
+    decimal: Annotated[
+        str | None, Option(metavar="MARK", help="'.' or ','. Default: what the numbers show.")
     ] = None,
     method: Annotated[
         str, Option(help="Also vcca, bi-vcca-private, cca, dcca, xrmb, flickr and others.")
@@ -75,14 +84,19 @@ def fit(
     from vcca_core.training.progress import progress_bar
 
     with plain_errors():
-        said: dict[str, object] = {
-            "id": id_column,
+        said = {
+            "key": key or (),
             "by_order": by_order,
             "labels": label or (),
             "group": group,
+            "ignore": ignore or (),
+            "encoding": encoding,
+            "decimal": decimal,
+            "utterance": utterance,
+            "window": window,
+            "normalise": normalise,
         }
-        said |= {"ignore": ignore or (), "utterance": utterance, "window": window}
-        layout = checked(Layout, said | {"normalise": normalise})
+        layout = checked(Layout, said)
         settings = parse_changes(changes) | ({"likelihoods": likelihoods} if likelihoods else {})
         grid = {k: v if isinstance(v, list) else [v] for k, v in parse_changes(search).items()}
         with progress_bar() as report:

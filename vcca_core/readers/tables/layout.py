@@ -2,15 +2,18 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 Normalisation = Literal["none", "utterance", "speaker"]
+Mark = Literal[".", ","]
 
 
 class Layout(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
-    id: str | None = None  # None looks for one
+    id: str | None = None  # None looks for one. After pairing, the heading of the rows' IDs
+    key: tuple[str, ...] = ()  # the columns that together name a row, if `id` is not enough
+    key_in_view_2: tuple[str, ...] = ()  # filled in by pairing, as its headings may differ
     by_order: bool = False
     labels: tuple[str, ...] = ()  # several are the zeros and ones of a multi-label task
     group: str | None = None  # such as the speaker. No group is in two splits
@@ -18,10 +21,21 @@ class Layout(BaseModel):
     utterance: str | None = None
     window: Annotated[int, Field(ge=1, le=101)] = 1  # frames, centred on each row
     normalise: tuple[Normalisation, Normalisation] = ("none", "none")
+    encoding: str | None = None  # of text that is not UTF-8. None is Windows-1252
+    decimal: Mark | None = None  # None goes by what the file's numbers show
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError("there is no such encoding. Try a name like windows-1251") from None
+        return name
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if self.id and self.by_order:
+        if self.id_columns and self.by_order:
             raise ValueError("rows pair by an ID column or by order, not both")
         if self.window % 2 == 0:
             raise ValueError("a window is centred on its frame, so its length must be odd")
@@ -31,5 +45,10 @@ class Layout(BaseModel):
             raise ValueError("normalising by speaker needs the speakers as the group column")
         return self
 
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        return self.key or ((self.id,) if self.id else ())
+
     def named_columns(self) -> list[str]:
-        return [c for c in (self.id, self.group, self.utterance, *self.labels, *self.ignore) if c]
+        named = (*self.id_columns, self.group, self.utterance, *self.labels, *self.ignore)
+        return [column for column in named if column]

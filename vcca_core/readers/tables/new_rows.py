@@ -9,8 +9,10 @@ from vcca_core.readers.tables import roles
 from vcca_core.readers.tables.files import TableFile
 from vcca_core.readers.tables.frames import arrange
 from vcca_core.readers.tables.layout import Layout
-from vcca_core.readers.tables.pairing import missing_column
-from vcca_core.readers.tables.table import Table, TableError
+from vcca_core.readers.tables.pairing import id_heading, row_ids
+from vcca_core.readers.tables.shapes import with_features
+from vcca_core.readers.tables.summaries import without_summaries
+from vcca_core.readers.tables.table import Table, TableError, missing_column
 
 
 class NewRows(NamedTuple):
@@ -30,14 +32,17 @@ def read_new_rows(
     id_column: str | None = None,
 ) -> NewRows:
     """The `count` columns that a run learnt from, under their `names` if they had any."""
-    table = file.read([*layout.named_columns(), *filter(None, [id_column])])
-    columns = _match(table, names, count, layout)
+    asked = (id_column,) if id_column else ()
+    table = file.read(layout.model_copy(update={"key": asked or layout.id_columns}))
+    table = with_features(table, names) if names else without_summaries(table)
+    columns = _match(table, names, count, layout, asked)
     inputs = table.numbers(columns)
 
     found = {"row": np.arange(1, len(table) + 1)}
-    guesses = (c for c in table.columns if c not in columns and roles.is_id(table, c))
-    if key := id_column or (layout.id if layout.id in table.columns else next(guesses, None)):
-        found = {key: _required(table, key)}
+    if key := asked or _key(table, layout, columns):
+        if key[0] not in table.columns:
+            raise missing_column(key[0], table)
+        found = {id_heading(key): row_ids(table, key)}
     needs_groups = layout.utterance or layout.normalise[VIEWS.index(view)] == "speaker"
     groups = {
         c: _required(table, c) for c in (layout.group, layout.utterance) if c and needs_groups
@@ -47,13 +52,25 @@ def read_new_rows(
     return NewRows(table.name, found, columns, inputs, arranged)
 
 
-def _match(table: Table, names: tuple[str, ...] | None, count: int, layout: Layout) -> list[str]:
+def _key(table: Table, layout: Layout, features: list[str]) -> tuple[str, ...]:
+    """The run's, or else a column that looks like an ID."""
+    for key in (layout.id_columns, layout.key_in_view_2):
+        if key and {*key} <= {*table.columns}:
+            return key
+    used = {*features}
+    ids = [c for c in table.columns if c not in used and roles.is_id(table, c)]
+    return tuple(sorted(ids, key=lambda column: roles.counts_rows(table, column))[:1])
+
+
+def _match(
+    table: Table, names: tuple[str, ...] | None, count: int, layout: Layout, key: tuple[str, ...]
+) -> list[str]:
     """By name where both sides have names, and otherwise by position."""
     if names and table.named and not all(name.startswith("column ") for name in names):
-        if missing := [name for name in names if name not in table.columns]:
+        if missing := sorted({*names} - {*table.columns}, key=names.index):
             raise TableError(f"{table.name} lacks columns that the run learnt from: {missing[:5]}.")
         return list(names)
-    others = layout.named_columns()
+    others = {*layout.named_columns(), *layout.key_in_view_2, *key}
     columns = [c for c in table.numeric if c not in others and not roles.is_id(table, c)]
     if len(columns) != count:
         raise TableError(

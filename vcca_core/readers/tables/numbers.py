@@ -1,100 +1,190 @@
 """Finding the columns of numbers among cells of text, however the numbers are written."""
 
-from typing import Literal
+import re
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from vcca_core.arrays import Array
-from vcca_core.readers.tables.table import MISSING, Table, TableError
+from vcca_core.readers.tables.layout import Mark
+from vcca_core.readers.tables.table import MISSING, Table, TableError, listed
 
-Mark = Literal[".", ","]
-
-_MINUS, _SPACERS = "\u2212", "' \u2019\u00a0\u202f"
-# Generous, so that a column of "12 %" is reported as faulty numbers instead of passing for text.
-LIKE_A_NUMBER = rf"^[-+{_MINUS}(]?[$€£]?[.,]?\d[\d.,{_SPACERS}]*([eE][-+]?\d+)?[-%$€£)]?$"
+_MINUS, _SPACERS, _SPACE = "\u2212\u2013", "' \u2019\u00a0\u202f\u2009", "[ \u00a0\u202f]"
+_DIGITS = rf"[.,]?\d(?:[\d.,{_SPACERS}]*[\d.,])?(?:[eE][-+]?\d+)?"
+# Generous, so that a column of "(12)" is reported as faulty numbers instead of passing for text.
+_LIKE_A_NUMBER = re.compile(rf"(?:[<>≤≥]=? ?)?[-+{_MINUS}(]?{_DIGITS}[-)]?")
+_DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{2}(\d{2})?")
+_WITH_A_UNIT = re.compile(
+    rf"[-+{_MINUS}]?(?:(?P<before>(?:US|R)?[$€£¥₹]|USD|EUR|GBP|CHF){_SPACE}?)?[-+{_MINUS}]?"
+    rf"(?P<number>{_DIGITS})(?:(?P<space>{_SPACE}?)(?P<after>(?:[^\W\d]|[%‰°$€£¥₹])\S*))?"
+)
+# Other letters straight after a whole number make a name, as in 12B.
+_COMMON_UNIT = re.compile(r"[%‰°$€£¥₹].*|[kcmnµμ]?[gm]|[dmµμ][lL]|m?s|min|h|k?Hz|lbs?|.+/\D+")
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 may be a fraction or a thousand
-_TRUTHS = pa.array(["false", "true"])
-_DATE = r"^\d{1,2}\.\d{1,2}\.\d{2}(\d{2})?$"
+_TRUTHS = ("false", "true")
+_MISSING = pa.array(MISSING)
+_SAMPLE, _BLOCK = 200, 1_000_000  # cells that show a column's kind, and cells parsed at a time
 
 
-def with_numbers(name: str, cells: pa.Table, rows: Array, named: bool, notes: list[str]) -> Table:
-    """One decimal mark holds for the whole file."""
+def is_number(cell: str) -> bool:
+    return bool(_LIKE_A_NUMBER.fullmatch(cell) and not _DATE.fullmatch(cell)) or bool(_unit(cell))
+
+
+def with_numbers(
+    name: str,
+    cells: pa.Table,
+    rows: Array,
+    named: bool,
+    decimal: Mark | None = None,
+    usual: Mark = ".",
+) -> Table:
+    """One decimal mark holds for the whole file. `usual` is the mark that its delimiter suggests."""
     numbers: dict[str, Array | None] = {}
+    written: dict[str, pa.ChunkedArray] = {}
+    units = []
     for column, values in zip(cells.column_names, cells.columns, strict=True):
-        try:
-            numbers[column] = _cast(values)
-        except pa.ArrowInvalid, pa.ArrowNotImplementedError:
-            if pa.types.is_string(values.type) and _has_numbers(values):
-                numbers[column] = None
+        is_text = pa.types.is_string(values.type)
+        if (cast := _cast_if_plain(values)) is None:
+            sample = _sample(values) if is_text else []
+            if not _mostly_numbers(sample):
+                continue
+            if unit := _usual_unit(sample):
+                values = _without_unit(values, unit)
+                units.append(f"{column!r} ({unit})")
+        numbers[column] = cast
+        if is_text:
+            written[column] = values
 
-    awkward = [column for column, values in numbers.items() if values is None]
-    written = [column for column in numbers if pa.types.is_string(cells[column].type)]
-    mark = _decimal_mark(name, cells, rows, awkward, written)
-    for column in written if mark == "," else awkward:
-        numbers[column] = _parse(cells[column], mark)
+    awkward = {column: written[column] for column, values in numbers.items() if values is None}
+    if not decimal and (awkward or usual == ","):
+        decimal = _decimal_mark(name, written, rows, usual)
+    for columns, block in _blocks(written if decimal == "," else awkward):
+        parsed = _parse(block, decimal or ".").reshape(len(columns), -1)
+        numbers.update(zip(columns, parsed, strict=True))
     matrix = np.empty((len(numbers), len(rows)))
-    for place, values in enumerate(numbers.values()):
-        matrix[place] = values
-    return Table(name, cells.column_names, rows, list(numbers), matrix.T, cells, named, notes)
+    for place, found in enumerate(numbers.values()):
+        matrix[place] = found
+    notes = [f"{name}: read without their units: {listed(units, show=str)}."] if units else []
+    return Table(
+        name, cells.column_names, rows, list(numbers), matrix.T, cells, named, notes, decimal or "."
+    )
+
+
+def _cast_if_plain(values: pa.ChunkedArray) -> Array | None:
+    try:
+        # A cast that fails still reads every cell, so a few are tried first.
+        if len(values) > _SAMPLE:
+            _cast(values[:5])
+        return _cast(values)
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
+        return None
 
 
 def _cast(values: pa.ChunkedArray) -> Array:
-    numbers: Array = pc.cast(values, pa.float64(), safe=False).to_numpy()
+    numbers: Array = pc.cast(values, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     return numbers
 
 
-def _has_numbers(values: pa.ChunkedArray) -> bool:
-    """In over a third of its cells. The others are then faults, not a sign that it is text."""
-    present = values.filter(pc.invert(pc.is_in(values, pa.array(MISSING))))
-    numbers = pc.and_not(_matches(present, LIKE_A_NUMBER), _matches(present, _DATE))
-    truths = pc.is_in(pc.utf8_lower(present), _TRUTHS)
-    return bool(3 * pc.sum(pc.or_(numbers, truths), min_count=0).as_py() > len(present))
+def _sample(values: pa.ChunkedArray) -> list[str]:
+    """Cells that are not missing, from all over the column."""
+    present = values.filter(pc.invert(pc.is_in(values, _MISSING)))
+    count = min(len(present), 30 if len(values) < 1000 else _SAMPLE)
+    cells: list[str] = present.take(np.linspace(0, len(present) - 1, count, dtype=int)).to_pylist()
+    return cells
 
 
-def _decimal_mark(
-    name: str, cells: pa.Table, rows: Array, awkward: list[str], written: list[str]
-) -> Mark:
-    def proves(mark: Mark, column: str) -> bool:
-        values = cells[column]
-        fits = pc.and_(pc.match_substring(values, mark), _matches(_plain(values, mark), _PLAIN))
-        return bool(pc.any(pc.and_not(fits, _matches(values, _EITHER))).as_py())
+def _mostly_numbers(sample: list[str]) -> bool:
+    """Over a third are. The others are then faults, not a sign that the column is text."""
+    units = Counter(_unit(cell) for cell in sample if not _LIKE_A_NUMBER.fullmatch(cell))
+    with_other_units = units.total() - units.pop("", 0) - max(units.values(), default=0)
+    numbers = sum(is_number(cell) or cell.lower() in _TRUTHS for cell in sample)
+    return 3 * (numbers - with_other_units) > len(sample)
 
-    commas = [c for c in awkward if pc.any(pc.match_substring(cells[c], ",")).as_py()]
-    if not commas:
-        return "."
-    for_comma, for_point = (sum(proves(m, c) for c in written) for m in (",", "."))
-    if for_comma or for_point:
-        return "," if for_comma > for_point else "."
-    for column in commas:
-        row = pc.index(_matches(cells[column], r"^[-+]?\d{1,3},\d{3}$"), True).as_py()
-        if row >= 0:
+
+def _unit(cell: str) -> str:
+    """The kg of 70 kg, or the $ of $14."""
+    match = _WITH_A_UNIT.fullmatch(cell)
+    if not match or bool(match["before"]) == bool(match["after"]):
+        return ""
+    unit = match["before"] or match["after"]
+    is_a_name = match["after"] and not match["space"] and match["number"].isdecimal()
+    return "" if is_a_name and not _COMMON_UNIT.fullmatch(unit) else unit
+
+
+def _usual_unit(sample: list[str]) -> str:
+    """A cell in another unit is then a fault, and is never taken at its face value."""
+    units = Counter(_unit(cell) for cell in sample if not _LIKE_A_NUMBER.fullmatch(cell))
+    unit, count = max(units.items(), key=lambda item: item[1] if item[0] else 0, default=("", 0))
+    return unit if 3 * count > len(sample) else ""
+
+
+def _without_unit(values: pa.ChunkedArray, unit: str) -> pa.ChunkedArray:
+    pattern = rf"^([-+{_MINUS}]?)\Q{unit}\E{_SPACE}?|{_SPACE}?\Q{unit}\E$"
+    return pc.replace_substring_regex(values, pattern, r"\1", max_replacements=1)
+
+
+def _blocks(columns: dict[str, pa.ChunkedArray]) -> Iterator[tuple[list[str], pa.Array]]:
+    """Short columns end to end, because each call compiles its pattern anew."""
+    names = list(columns)
+    step = max(1, _BLOCK // max(1, len(columns[names[0]]))) if names else 1
+    for start in range(0, len(names), step):
+        block = names[start : start + step]
+        yield block, pa.concat_arrays([chunk for c in block for chunk in columns[c].chunks])
+
+
+def _decimal_mark(name: str, written: dict[str, pa.ChunkedArray], rows: Array, usual: Mark) -> Mark:
+    """The mark that more columns prove: 0,5 and 1.234.567 can only go with a decimal comma."""
+
+    def proofs(mark: Mark, block: pa.Array, columns: int) -> int:
+        fits = pc.and_(_matches(block, "[.,]"), _matches(_plain(block, mark), _PLAIN))
+        proves = pc.and_not(fits, _matches(block, _EITHER)).to_numpy(zero_copy_only=False)
+        return int(proves.reshape(columns, -1).any(1).sum())
+
+    for length in (20, len(rows)):  # the first rows nearly always settle it
+        blocks = list(_blocks({column: values[:length] for column, values in written.items()}))
+        for_comma, for_point = (sum(proofs(m, b, len(c)) for c, b in blocks) for m in (",", "."))
+        if for_comma or for_point:
+            return "," if for_comma > for_point else "."
+    unclear = _EITHER if usual == "," else _EITHER.replace("[.,]", ",")
+    for columns, block in blocks:
+        if (found := pc.index(_matches(block, unclear), True).as_py()) >= 0:
+            (column, row), cell = divmod(found, len(rows)), block[found].as_py()
             raise TableError(
-                f"{name}, row {rows[row]}, column {column!r}: {cells[column][row]} may have a "
-                "decimal comma or a thousands separator. Save the file with decimal points and "
-                "no separators."
+                f"{name}, row {rows[row]}, column {columns[column]!r}: {cell} may have a decimal "
+                f"{'comma' if ',' in cell else 'point'} or a thousands separator. "
+                "Name the decimal mark."
             )
     return "."
 
 
-def _parse(values: pa.ChunkedArray, mark: Mark) -> Array:
+def _parse(values: pa.Array, mark: Mark) -> Array:
+    values = pc.if_else(pc.is_in(values, _MISSING), None, values)
+    if mark == "." or not pc.any(pc.match_substring(values, ".")).as_py():
+        simple = pc.replace_substring(values, ",", ".") if mark == "," else values
+        if (numbers := _cast_if_plain(simple)) is not None:
+            return numbers
     plain = _plain(values, mark)
-    truths = pc.cast(pc.index_in(pc.utf8_lower(values), _TRUTHS), pa.string())
+    truths = pc.cast(pc.index_in(pc.utf8_lower(values), pa.array(_TRUTHS)), pa.string())
     return _cast(pc.if_else(_matches(plain, _PLAIN), plain, truths))
 
 
-def _plain(values: pa.ChunkedArray, mark: Mark) -> pa.ChunkedArray:
+def _plain(values: pa.Array, mark: Mark) -> pa.Array:
     """Without thousands separators, and with a point. A stray point spoils a comma's number."""
     separator = f"[{',' if mark == '.' else '.'}{_SPACERS}]"
-    values = pc.replace_substring(values, _MINUS, "-")
-    grouped = _matches(values, rf"^[-+]?[1-9]\d{{0,2}}({separator}\d{{3}})+([{mark}]\d*)?$")
-    values = pc.if_else(grouped, pc.replace_substring_regex(values, separator, ""), values)
+    for minus in _MINUS:
+        values = pc.replace_substring(values, minus, "-")
+    groups = rf"[1-9]\d{{0,2}}({separator}\d{{3}})+|[1-9]\d?({separator}\d\d)+{separator}\d{{3}}"
+    grouped = _matches(values, rf"^[-+]?({groups})([{mark}]\d*)?$")
+    if pc.any(grouped).as_py():
+        values = pc.if_else(grouped, pc.replace_substring_regex(values, separator, ""), values)
     if mark == ",":
         values = pc.replace_substring(pc.replace_substring(values, ".", "?"), ",", ".")
     return values
 
 
-def _matches(values: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
+def _matches(values: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(values, pattern)

@@ -1,56 +1,76 @@
-"""What a column is for, when the user has not said: an ID, an index, a label or a feature."""
+"""What a column is for, going by its name and its cells: an ID, an index or a label."""
 
 import re
 
 import numpy as np
+import pyarrow.compute as pc
 
+from vcca_core.arrays import dense
 from vcca_core.readers.tables.table import INDEX, Table
 
 _ID_NAME = re.compile(
-    r"(?i:(.*[ _.-])?(id|uuid|identifier)|id[ _.-].*|sample|subject|patient|name|key)|.*[a-z]I[Dd]"
+    r"(?i:(.*[ _.-])?(id|uuid|identifier|barcode)|id[ _.-].*|(sample|subject|patient)(id)?"
+    r"|name|key)|.*[a-z]I[Dd]"
 )
+_NUMBERING_NAME = re.compile(r"(?i).*[ _.-](no|nr|num|number|tag|code)\.?")
+_COUNTER_NAME = re.compile(r"(?i)(no|nr|num|number|#|row|line|index|idx|obs|s[ ./]?no?)\.?")
 _LABEL_NAMES = ("label", "class", "target")
 
 
-def is_index(table: Table, column: str) -> bool:
-    """Left by pandas or R, or a count of the rows under any name."""
-    if column.startswith(INDEX):
-        return True
-    if column not in table.places or len(table) < 10 or not table.named:
-        return False
-    return bool(
-        np.array_equal(table.column(column) - table.column(column)[0], np.arange(len(table)))
-    )
+def has_id_name(column: str) -> bool:
+    return bool(_ID_NAME.fullmatch(column))
 
 
-def is_id(table: Table, column: str) -> bool:
-    """By its name, or because its cells are all different and not measurements."""
-    if _ID_NAME.fullmatch(column) or is_index(table, column):
-        return True
-    if table.cells is None:
-        return False
-    if column in table.places:
-        head = (str(cell) for cell in table.cells[column][:50].to_pylist())
-        if not any(re.fullmatch(r"0\d+", cell) for cell in head):
-            return False
-    return is_unique(table, column)
-
-
-def is_unique(table: Table, column: str) -> bool:
-    return len(set(table.text(column))) == len(table)
-
-
-def is_shared_serial(x: Table, y: Table, column: str) -> bool:
-    """Whole numbers that never repeat, and that mostly turn up in the other table too."""
-    if not (x.named and y.named and column in x.places and column in y.places):
-        return False
-    first, second = x.column(column), y.column(column)
-    if not (first[:20] == first[:20].round()).all() or len(np.unique(first[:100])) < len(
-        first[:100]
-    ):
-        return False
-    return len(np.unique(first)) == len(first) >= 10 and bool(np.isin(first, second).mean() > 0.9)
+def has_counter_name(column: str) -> bool:
+    return column.startswith(INDEX) or bool(_COUNTER_NAME.fullmatch(column))
 
 
 def is_label(column: str) -> bool:
     return column.lower() in _LABEL_NAMES
+
+
+def counts_rows(table: Table, column: str) -> bool:
+    if column not in table.places or len(table) < 10:
+        return False
+    values = table.column(column)
+    return bool(values[9] - values[0] == 9 and (np.diff(values) == 1).all())
+
+
+def is_id(table: Table, column: str) -> bool:
+    """By its name, or because its cells are all different and not measurements."""
+    if has_id_name(column) or column.startswith(INDEX):
+        return True
+    if table.cells is None:
+        return False
+    if column not in table.places:
+        return is_unique(table, column)
+    first = table.values[:10, table.places[column]]
+    if len(set(first)) < len(first) or any(not value.is_integer() for value in first.tolist()):
+        return False
+    if table.named and counts_rows(table, column):
+        return True
+    head = (str(cell) for cell in table.cells[column][:50].to_pylist())
+    is_padded = any(re.fullmatch(r"0\d+", cell) for cell in head)
+    is_numbering = has_counter_name(column) or _NUMBERING_NAME.fullmatch(column)
+    if is_numbering and not is_padded:
+        # A count such as "cell number" is not in order, and leaves most numbers out.
+        values = table.column(column)
+        is_numbering = (np.diff(values) > 0).all() or np.ptp(values) < 1.2 * len(values)
+    return bool(is_padded or is_numbering) and is_unique(table, column)
+
+
+def distinct(table: Table, column: str) -> int:
+    count: int = pc.count_distinct(table.written(column)).as_py()
+    return count
+
+
+def is_unique(table: Table, column: str) -> bool:
+    return distinct(table, column) == len(table)
+
+
+def whole_number_columns(table: Table) -> list[str]:
+    """Going by the first rows."""
+    if table.cells is None or not table.numeric:
+        return []
+    head = np.nan_to_num(dense(table.values[:100]))
+    return [table.numeric[place] for place in np.flatnonzero((head == head.round()).all(0))]

@@ -1,8 +1,8 @@
 """A table as it was read: named columns, and the row of the file that each row came from."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vcca_core.arrays import Array, Matrix, dense, is_sparse
+from vcca_core.readers.tables.layout import Mark
 
 MAX_BYTES = 500_000_000
 MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 2_000_000, 20_000, 100_000_000
-MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "?", "-", ".")
+SPARE_COLUMNS = 100  # that a file may have past the limit, for its IDs and labels
+# Among words, "None" and "-" may be classes. Among numbers they are missing values too.
+MISSING_TEXT = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "?", ".")
+MISSING = (*MISSING_TEXT, "None", "none", "-", "--", "\u2013", "\u2014", "na", "n.a.", "missing")
 INDEX = "(index)"  # the name of the column that pandas or R leaves without one
 
 
@@ -21,14 +25,16 @@ class TableError(ValueError):
     """A table cannot be used. The message names the file and, where it can, the row and column."""
 
 
-def require_within_limits(name: str, rows: int, columns: int, values: int | None = None) -> None:
+def require_within_limits(
+    name: str, rows: int, columns: int, values: int | None = None, spare: int = SPARE_COLUMNS
+) -> None:
     sizes = {
         "rows": (rows, MAX_ROWS),
         "columns": (columns, MAX_COLUMNS),
         "values": (rows * columns if values is None else values, MAX_VALUES),
     }
     for what, (size, limit) in sizes.items():
-        if size > limit:
+        if size > limit + (spare if what == "columns" else 0):
             raise TableError(f"{name} has {size:,} {what}, and the limit is {limit:,}.")
 
 
@@ -42,6 +48,8 @@ class Table:
     cells: pa.Table | None = None  # as they were written; an array has only its values
     named: bool = True  # False if the columns' names are only their positions
     notes: list[str] = field(default_factory=list)
+    decimal: Mark = "."
+    turned: bool = False  # True if `rows` numbers the file's columns, which held the samples
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -50,12 +58,41 @@ class Table:
     def places(self) -> dict[str, int]:
         return {column: place for place, column in enumerate(self.numeric)}
 
-    def text(self, column: str) -> Array:
+    def written(self, column: str) -> pa.Array:
         """A column as it was written, so that 007 stays 007."""
         if self.cells is None:
-            return np.array([f"{value:.15g}" for value in self.column(column)], object)
-        cells: Array = pc.cast(self.cells[column], pa.string()).fill_null("").to_numpy()
+            return pa.array([f"{value:.15g}" for value in self.column(column)], pa.string())
+        return pc.cast(self.cells[column], pa.string()).fill_null("").combine_chunks()
+
+    def text(self, column: str) -> Array:
+        cells: Array = self.written(column).to_numpy(zero_copy_only=False)
         return cells
+
+    def annotation(self, column: str) -> Array:
+        """The text of a label or the like: "" where it is missing, and numbers with a point."""
+        cells, is_numeric = self.written(column), column in self.places
+        missing = pc.is_in(cells, pa.array(MISSING if is_numeric else MISSING_TEXT))
+        if is_numeric:
+            values = pa.array(self.column(column), from_pandas=True)
+            odd = pc.match_substring_regex(cells, r"\d.*[^\d.eE+-]|[^\d.eE+-].*\d")
+            is_rewritten = self.decimal == "," or pc.any(odd).as_py()
+            if is_rewritten and values.null_count == missing.true_count:
+                cells = values.cast(pa.string())
+        text: Array = pc.if_else(missing, "", cells).to_numpy(zero_copy_only=False)
+        return text
+
+    def take(self, rows: Array) -> Table:
+        cells = self.cells and self.cells.take(rows)
+        return replace(self, rows=self.rows[rows], values=self.values[rows], cells=cells)
+
+    def renamed(self, names: Sequence[str]) -> Table:
+        new = dict(zip(self.columns, names, strict=True))
+        cells = self.cells and self.cells.rename_columns(names)
+        numeric = [new[column] for column in self.numeric]
+        return replace(self, columns=list(names), numeric=numeric, cells=cells)
+
+    def noting(self, note: str) -> Table:
+        return replace(self, notes=[*self.notes, f"{self.name}: {note}"])
 
     def column(self, column: str) -> Array:
         place = self.places[column]
@@ -81,14 +118,30 @@ class Table:
             raise self._not_a_number(rows[0], columns[places[0]], others=len(rows) - 1)
         return values
 
+    def place(self, row: int) -> str:
+        return f"{'column' if self.turned else 'row'} {self.rows[row]}"
+
     def fault(self, row: int, column: str, what: str) -> TableError:
-        return TableError(f"{self.name}, row {self.rows[row]}, column {column!r}: {what}")
+        across = "row" if self.turned else "column"
+        return TableError(f"{self.name}, {self.place(row)}, {across} {column!r}: {what}")
 
     def _not_a_number(self, row: int, column: str, others: int = 0) -> TableError:
         cell = self.text(column)[row]
         what = "the value is missing" if cell in MISSING else f"{cell[:40]!r} is not a number"
         more = f", like {others:,} more" if others else ""
         return self.fault(row, column, f"{what}{more}. Correct it, or remove the row or column.")
+
+
+def missing_column(column: str, *tables: Table) -> TableError:
+    has = (f"{table.name} has {listed(table.columns, 8, str)}" for table in tables)
+    return TableError(f"There is no column {column!r}: {'; '.join(has)}.")
+
+
+def listed(
+    names: Sequence[object] | Array, at_most: int = 6, show: Callable[[str], str] = repr
+) -> str:
+    shown = ", ".join(show(str(name)) for name in names[:at_most])
+    return f"{shown}, ..." if len(names) > at_most else shown
 
 
 def distinct_names(header: Sequence[str]) -> list[str]:

@@ -1,11 +1,10 @@
-"""Finding the table in delimited text: its delimiter, its header, and what stands above it."""
+"""Finding the table in delimited text: its delimiter, its cells, and what stands around them."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -13,71 +12,131 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from vcca_core.readers.tables.numbers import LIKE_A_NUMBER, with_numbers
+from vcca_core.arrays import Array
+from vcca_core.readers.tables.header import Line, find_start
+from vcca_core.readers.tables.layout import Layout
+from vcca_core.readers.tables.numbers import is_number, with_numbers
 from vcca_core.readers.tables.table import (
-    MISSING,
     Table,
     TableError,
     distinct_names,
+    listed,
     require_within_limits,
 )
 
 DELIMITERS = "\t;|, "  # the first wins a tie: 1,5;2,5 splits evenly at its commas too
 _HEAD_ROWS, _HEAD_SIZE = 60, 4_000_000
-_SUMMARY = r"^(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b:?$"
-
-Row = list[str]
+_COMMENT = re.compile(r'\n *"?(?:#(?!N/A|[A-Z/0]+[!?])|//)([^\r\n]*)')  # not Excel's #DIV/0!
 
 
-@dataclass(frozen=True)
-class _Line:
-    number: int  # of the row
-    end: int  # of its last character in the text
-    cells: Row
-
-    @property
-    def filled(self) -> int:
-        return 1 + sum(map(bool, self.cells[1:]))  # an index column has no name
-
-
-def table_in_text(
-    name: str, text: str, known: Collection[str] = (), delimiters: str = DELIMITERS
-) -> Table:
-    """`known` holds names that the user expects in the header."""
-    heads = {delimiter: _head(text, delimiter) for delimiter in delimiters}
-    delimiter = max(heads, key=lambda d: _evenness(heads[d], d))
-    head = heads[delimiter]
-    if not head:
+def table_in_text(name: str, text: str, layout: Layout, delimiters: str = DELIMITERS) -> Table:
+    if "\n" not in text[:_HEAD_SIZE]:
+        text = text.replace("\r", "\n")
+    text, comments = _without_comments(text)
+    text, delimiter = _delimited(text, delimiters)
+    if not (head := _head(text, delimiter)):
         raise TableError(f"{name} is empty.")
     width = _usual_width(head)
     require_within_limits(name, text.count("\n", head[0].end) - 1, width)
-    first, has_header = _first_row(head, width, known)
+    top, start = find_start(head, layout.named_columns(), text)
 
     notes = []
-    if first:
+    if first := start if top is None else top:
         above = " ".join(head[0].cells).strip()
-        notes.append(f"{name}: the table starts in row {head[first].number}, below {above[:60]!r}.")
-    header = head[first].cells if has_header else [f"column {i + 1}" for i in range(width)]
-    if not has_header:
-        notes.append(f"{name} has no header, so its columns are numbered.")
-    elif all(_is_number(cell) or not cell for cell in header):
-        notes.append(f"{name}: the row {', '.join(header[:3])}, ... is taken as the header.")
-    header = [""] * (len(header) == width - 1) + header  # R gives its row names no heading
-    header = header[:width] if not any(header[width:]) else header
-    skipped = head[first + has_header - 1] if first + has_header else _Line(0, 0, [])
-    cells, rows = _body(
-        name, text[skipped.end :], delimiter, distinct_names(header), skipped.number
-    )
-    return with_numbers(name, cells, rows, has_header, notes)
+        notes.append(f"the table starts in row {head[first].number}, below {above[:60]!r}.")
+    if top is None:
+        header = _commented_header(comments, head[start].number, delimiter, width)
+    else:
+        header = head[top].cells
+        if all(is_number(cell) or not cell for cell in header):
+            notes.append(f"the row {listed(header, 3, str)} is taken as the header.")
+        for line in head[top + 1 : start]:
+            units = listed([cell for cell in line.cells if cell], 4)
+            notes.append(f"row {line.number} is skipped, as it holds units or the like: {units}.")
+    if not header:
+        notes.append("there is no header, so the columns are numbered.")
+    if comments:
+        notes.append(f"comments are skipped, in rows {listed(list(comments), show=str)}.")
+
+    names = _names(header, head[start:], width)
+    skipped = head[start - 1] if start else Line(0, 0, [])
+    body = _without_footnotes(text[skipped.end :], delimiter, len(names), notes)
+    cells, rows = _body(name, body, delimiter, names, skipped.number)
+    cells, rows = _without_gaps(cells, rows, bool(header), notes)
+    if not len(rows):
+        raise TableError(f"{name} has a header but no rows.")
+    usual = "," if delimiter == ";" else "."
+    table = with_numbers(name, cells, rows, bool(header), layout.decimal, usual)
+    return replace(table, notes=[*(f"{name}: {note}" for note in notes), *table.notes])
 
 
-def _head(text: str, delimiter: str) -> list[_Line]:
+def _without_comments(text: str) -> tuple[str, dict[int, str]]:
+    """Comments become empty lines, so that rows keep their numbers. Each is given by its row."""
+    if "#" not in text and "//" not in text:
+        return text, {}
+    last = [line for line in text[-_HEAD_SIZE:].splitlines() if line.strip()][-20:]
+    if sum(bool(_COMMENT.match(f"\n{line}")) for line in last) > 0.8 * len(last):
+        return text, {}  # the rows' IDs are #1, #2 and so on
+    text, comments, row, counted = f"\n{text}", {}, 0, 0
+    for match in _COMMENT.finditer(text):
+        row, counted = row + text.count("\n", counted, match.end()), match.end()
+        comments[row] = match[1]
+    return _COMMENT.sub("\n", text)[1:], comments
+
+
+def _commented_header(
+    comments: dict[int, str], first_row: int, delimiter: str, width: int
+) -> list[str]:
+    """NumPy and others write the header as a comment. It is taken out of `comments`."""
+    fitting = {}
+    for row, comment in comments.items():
+        for cells in (comment.split(), comment.split(","), comment.split(delimiter)):
+            if row < first_row and len(cells) == width and not all(map(is_number, cells)):
+                fitting[row] = [cell.strip(' "') for cell in cells]
+    if not fitting:
+        return []
+    row = max(reversed(fitting), key=lambda row: len(set(fitting[row])))  # not a row of units
+    del comments[row]
+    return fitting[row]
+
+
+def _delimited(text: str, delimiters: str) -> tuple[str, str]:
+    """The delimiter, and the text without any padding that only lines its columns up."""
+    start = text[:_HEAD_SIZE]
+
+    def evenness(delimiter: str) -> float:
+        lines = "".join(islice(io.StringIO(start, newline=""), 1000))
+        return _evenness(
+            _head(_unpadded(lines) if delimiter == " " else lines, delimiter), delimiter
+        )
+
+    delimiter, best = delimiters[0], 0.0
+    for candidate in delimiters:
+        if best < 1 and (score := evenness(candidate)) > best:
+            delimiter, best = candidate, score
+    if delimiter != " ":
+        return text, delimiter
+    # Where every gap is two spaces or more, a single one is part of a name.
+    widths = {len(line.cells) for line in _head(_unpadded(start, r" {2,}", "\t"), "\t")}
+    if len(widths) == 1 and min(widths) > 1 and not re.search(r"\d -?\d", start):
+        return _unpadded(text, r" {2,}", "\t"), "\t"
+    return _unpadded(text), " "
+
+
+def _unpadded(text: str, gap: str = r"[ \t]{2,}|\t", delimiter: str = " ") -> str:
+    text = re.sub(gap, delimiter, text).replace("\r", "").strip(" \t")
+    for edge in {" ", delimiter}:
+        text = text.replace(f"\n{edge}", "\n").replace(f"{edge}\n", "\n")
+    return text
+
+
+def _head(text: str, delimiter: str) -> list[Line]:
     """The first rows that are not empty."""
     source, lines = io.StringIO(text[:_HEAD_SIZE], newline=""), []
     try:
         for number, cells in enumerate(islice(csv.reader(source, delimiter=delimiter), 1000), 1):
             if any(stripped := [cell.strip() for cell in cells]):
-                lines.append(_Line(number, source.tell(), stripped))
+                lines.append(Line(number, source.tell(), stripped))
             if len(lines) == _HEAD_ROWS:
                 break
     except csv.Error:  # with the wrong delimiter, a wide row is one enormous cell
@@ -85,62 +144,62 @@ def _head(text: str, delimiter: str) -> list[_Line]:
     return lines
 
 
-def _usual_width(head: list[_Line]) -> int:
+def _usual_width(head: list[Line]) -> int:
     return Counter(len(line.cells) for line in reversed(head)).most_common(1)[0][0]
 
 
-def _evenness(head: list[_Line], delimiter: str) -> float:
-    """The share of the later rows that a delimiter cuts into the same number of cells."""
-    if not head or _usual_width(head) == 1:
+def _evenness(head: list[Line], delimiter: str) -> float:
+    """1 if a delimiter cuts many of the later rows into the same number of cells."""
+    if not head or (width := _usual_width(head)) == 1:
         return 0.1 * bool(head)
     body = head[len(head) // 2 :]
-    if delimiter == " " and not any(map(_is_number, body[-1].cells)):
-        return 0
-    return round(sum(len(line.cells) == _usual_width(head) for line in body) / len(body) + 0.2)
+    if delimiter == " ":
+        words = {line.cells[0] for line in body if not is_number(line.cells[0])}
+        is_a_phrase = width == 2 and 0 < 2 * len(words) < len(body)  # such as "stage 2"
+        if is_a_phrase or not any(is_number(cell) for line in body for cell in line.cells):
+            return 0
+    return round(sum(len(line.cells) == width for line in body) / len(body) + 0.2)
 
 
-def _first_row(head: list[_Line], width: int, known: Collection[str]) -> tuple[int, bool]:
-    """Which line starts the table, and whether it is a header."""
-    wide = [index for index, line in enumerate(head) if 2 * line.filled > width] or [0]
-    with_number = (index for index in wide if any(map(_is_number, head[index].cells)))
-    first = next(with_number, len(head))
-    if above := [index for index in wide if index < first]:
-        # Over a lone column of numbers, a title is as wide as the header.
-        nearest_first = above[::-1] if width == 1 and first <= 3 else above
-        return max(nearest_first, key=lambda index: head[index].filled), True
-
-    cells, below = head[first].cells, head[-1].cells
-    over_numbers = (cell for cell, under in zip(cells, below, strict=False) if _is_number(under))
-    return first, (
-        not cells[0]
-        or any(cell in known or cell.lower() == "id" for cell in cells)
-        or any(not _is_number(cell) and cell not in MISSING for cell in over_numbers)
-        or (_counts_up(cells) and not _counts_up(below))
-    )
+def _names(header: list[str], rows: list[Line], width: int) -> list[str]:
+    if len(header) == width - 1 and header and any(line.cells[-1] for line in rows):
+        header = ["", *header]  # R gives its row names no heading
+    if not any(header[width:]):
+        header = header[:width]
+    if not header or not any(any(line.cells[len(header) :]) for line in rows):
+        header = [*header, *(f"column {place + 1}" for place in range(len(header), width))]
+    return distinct_names(header)
 
 
-def _counts_up(cells: Row) -> bool:
-    """As pandas' numbered columns, years and wavelengths do. The last may be a label's."""
-    numbers = [float(cell) for cell in cells if re.fullmatch(r"\d{1,9}(\.\d+)?", cell)]
-    steps = np.diff(numbers[:-1] if len(numbers) > 3 else numbers)
-    even = len(steps) > 1 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=0.05)
-    return bool(even and len(numbers) >= len(cells) - 2)
-
-
-def _is_number(cell: str) -> bool:
-    return bool(re.match(LIKE_A_NUMBER, cell))
+def _without_footnotes(text: str, delimiter: str, width: int, notes: list[str]) -> str:
+    """Closing lines of words, with no other cell beside them."""
+    start = max(0, len(text) - 5000)
+    lines = text[start:].splitlines(keepends=True)
+    end, footnote = len(text), ""
+    for line in reversed(lines[1:] if width > 1 else []):
+        cells = next(csv.reader([line.strip()], delimiter=delimiter), [])
+        if any(cells):
+            is_words = re.search(r"[^\W\d]{2}[ :]|[^\W\d] [^\W\d]", line)
+            if not is_words or any(cells[1:]) or line.count('"') % 2:
+                break
+            footnote = cells[0]
+        end -= len(line)
+    if not footnote:
+        return text
+    notes.append(f"the table ends above {footnote[:60]!r}.")
+    return text[:end]
 
 
 def _body(
     name: str, text: str, delimiter: str, names: list[str], above: int
-) -> tuple[pa.Table, np.ndarray]:
+) -> tuple[pa.Table, Array]:
     if not text.strip():
         raise TableError(f"{name} has a header but no rows.")
     uneven: list[pyarrow.csv.InvalidRow] = []
 
     def on_uneven(row: pyarrow.csv.InvalidRow) -> str:
         uneven.append(row)
-        return "error" if row.text.replace(delimiter, "").strip() else "skip"
+        return "error" if row.text.replace(delimiter, "").strip(' "') else "skip"
 
     try:
         read = pyarrow.csv.read_csv(
@@ -166,15 +225,27 @@ def _body(
     numbers = np.arange(1, len(read) + len(uneven) + 1)
     rows = above + np.delete(numbers, [row.number - 1 for row in uneven])
 
-    columns, used = {}, np.zeros(len(read), bool)
-    for column, values in zip(names, read.columns, strict=True):
-        values = pc.utf8_trim_whitespace(values)
-        filled = pc.binary_length(values).to_numpy() > 0
-        if filled.any() or not re.fullmatch(r"\(index\)|column \d+", column):
-            columns[column], used = values, used | filled
-    cells = pa.table(columns) if used.all() else pa.table(columns).filter(used)
-    if not used.any():
-        raise TableError(f"{name} has a header but no rows.")
-    if re.match(_SUMMARY, last := cells[0][-1].as_py(), re.IGNORECASE):
-        raise TableError(f"{name}, row {rows[used][-1]}: {last!r} is not a sample. Remove the row.")
-    return cells, rows[used]
+    return pa.table([pc.utf8_trim_whitespace(values) for values in read.columns], names), rows
+
+
+def _without_gaps(
+    cells: pa.Table, rows: Array, named: bool, notes: list[str]
+) -> tuple[pa.Table, Array]:
+    """Without empty rows, repeats of the header, and unnamed columns with a remark at most."""
+    names, kept, used = cells.column_names, [], np.zeros(len(rows), bool)
+    for column, values in zip(names, cells.columns, strict=True):
+        is_unnamed = re.fullmatch(r"\(index\)|column \d+", column)
+        if is_unnamed or not used.all():
+            filled = pc.binary_length(values).to_numpy() > 0
+            if is_unnamed and filled.sum() <= (len(rows) / 10 if named else 0):
+                if filled.any():
+                    remark = values.filter(filled)[0].as_py()
+                    notes.append(f"{remark[:60]!r} in row {rows[filled][0]} is beside the table.")
+                continue
+            used |= filled
+        kept.append(column)
+    if named and len(kept) > 1:
+        repeats = pc.and_(*(pc.equal(cells[column], column) for column in kept[-2:])).to_numpy()
+        used &= ~repeats
+    cells = cells.select(kept) if len(kept) < len(names) else cells
+    return (cells, rows) if used.all() else (cells.filter(used), rows[used])

@@ -1,0 +1,77 @@
+"""Formats that hold numbers as numbers: Parquet, NumPy's and MATLAB's."""
+
+import io
+import math
+import zipfile
+
+import numpy as np
+import pyarrow as pa
+
+from vcca_core.arrays import Matrix, is_sparse
+from vcca_core.readers.tables.layout import Mark
+from vcca_core.readers.tables.numbers import with_numbers
+from vcca_core.readers.tables.table import Table, TableError, distinct_names, require_within_limits
+
+
+def parquet_table(name: str, stream: io.BytesIO, decimal: Mark | None) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    file = ParquetFile(stream)
+    require_within_limits(name, file.metadata.num_rows, file.metadata.num_columns)
+    read, columns = file.read(), []
+    for values in read.columns:
+        kind = values.type
+        is_number = pa.types.is_floating(kind) or pa.types.is_integer(kind)
+        columns.append(values if is_number else values.cast(pa.string()).fill_null(""))
+    cells = pa.table(columns, distinct_names(read.column_names))
+    return with_numbers(name, cells, np.arange(1, len(cells) + 1), named=True, decimal=decimal)
+
+
+def numpy_array(name: str, stream: io.BytesIO, part: str) -> Matrix:
+    if not part and zipfile.is_zipfile(stream):
+        from scipy.sparse import load_npz
+
+        return load_npz(io.BytesIO(stream.getvalue()))
+    content = zipfile.ZipFile(stream).read(f"{part}.npy") if part else stream.getvalue()
+    member = io.BytesIO(content)
+    npy = np.lib.format
+    version_1 = npy.read_magic(member) == (1, 0)
+    shape, _, kind = (npy.read_array_header_1_0 if version_1 else npy.read_array_header_2_0)(member)
+    if kind.hasobject:
+        raise TableError(f"{name} holds pickled Python objects, which are never loaded.")
+    require_within_limits(name, math.prod(shape[:1]), math.prod(shape[1:]))
+    member.seek(0)
+    return npy.read_array(member, allow_pickle=False)
+
+
+def matlab_array(name: str, stream: io.BytesIO, part: str) -> Matrix:
+    from scipy.io import loadmat, whosmat
+
+    shape, kind = next((shape, kind) for found, shape, kind in whosmat(stream) if found == part)
+    if kind in ("cell", "struct", "object", "char"):
+        raise TableError(f"{name} is a {kind} array. Save each view as a matrix of its own.")
+    require_within_limits(name, shape[0], math.prod(shape[1:]), 0 if kind == "sparse" else None)
+    return loadmat(stream, variable_names=[part], spmatrix=False)[part]
+
+
+def array_table(name: str, values: Matrix) -> Table:
+    """A row a sample. An array of images is flattened, and one of text is a single column."""
+    if not values.ndim or not math.prod(values.shape):
+        raise TableError(f"{name} has no rows.")
+    rows = np.arange(1, values.shape[0] + 1)
+    if is_sparse(values):
+        require_within_limits(name, len(rows), values.shape[1], values.nnz)
+        if values.format != "coo":
+            values.check_format()  # indices out of range would crash SciPy
+        from scipy.sparse import csr_array
+
+        values = csr_array(values)
+    else:
+        values = values.reshape(len(rows), -1)
+    names = [f"column {place + 1}" for place in range(values.shape[1])]
+    if values.dtype.kind == "U":
+        return with_numbers(name, pa.table(list(values.T), names), rows, named=False)
+    if values.dtype.kind not in "biuf":
+        raise TableError(f"{name} holds values of type {values.dtype}, not real numbers.")
+    floats = values.astype(np.result_type(values.dtype, np.float32), copy=False)
+    return Table(name, names, rows, names, floats, named=False)

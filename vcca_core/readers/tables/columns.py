@@ -1,0 +1,122 @@
+"""Which columns of paired tables are labels, which are features, and which are neither."""
+
+from collections.abc import Collection, Sequence
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from vcca_core.arrays import Array, codes, is_sparse
+from vcca_core.readers.tables import roles
+from vcca_core.readers.tables.links import named_alike, plain_name
+from vcca_core.readers.tables.table import Table, TableError, listed, missing_column
+
+_FEW_CLASSES = 200
+
+
+def matching(patterns: Sequence[str], tables: Sequence[Table]) -> list[str]:
+    """A name that no column has is tried as a pattern, such as topic_*."""
+    columns, found = list(dict.fromkeys(c for table in tables for c in table.columns)), []
+    for pattern in patterns:
+        matches = (
+            [pattern] if pattern in columns else [c for c in columns if fnmatchcase(c, pattern)]
+        )
+        if not matches:
+            raise missing_column(pattern, *tables)
+        found += matches
+    return found
+
+
+def annotation(column: str, tables: Sequence[Table], rows: Sequence[Array]) -> Array:
+    """Its cell for each sample, from the first table that has one, and otherwise ""."""
+    cells = np.full(len(rows[0]), "", object)
+    for table, kept in zip(tables, rows, strict=True):
+        if column in table.columns:
+            wanted = (cells == "") & (kept >= 0)
+            cells[wanted] = table.annotation(column)[kept[wanted]]
+    return cells
+
+
+def twins(
+    tables: Sequence[Table], rows: Sequence[Array], taken: Collection[str]
+) -> list[tuple[str, str]]:
+    """Columns that both views hold alike. They would be all that the views seem to share."""
+    (x, y), found = tables[:2], []
+    paired = (rows[0] >= 0) & (rows[1] >= 0)
+    ours, theirs = rows[0][paired], rows[1][paired]
+    for a, b in named_alike(x, y):
+        if a in taken or b in taken:
+            continue
+        if a in x.places and b in y.places:
+            first, second = x.column(a)[ours], y.column(b)[theirs]
+            known = ~np.isnan(first) & ~np.isnan(second)
+        else:
+            first, second = x.annotation(a)[ours], y.annotation(b)[theirs]
+            known = (first != "") & (second != "")
+        first, second = first[known], second[known]
+        if len(first) and (first == second).all() and (first != first[0]).any():
+            found.append((a, b))
+    return found
+
+
+def likely_label(
+    tables: Sequence[Table], taken: Collection[str], in_both: Sequence[str]
+) -> str | None:
+    """One that is named so, else the first in a table of labels, else one that both views hold."""
+    named = [c for table in tables for c in table.columns if roles.is_label(c)]
+    apart = [
+        column
+        for table in tables[2:]
+        for column in sorted(table.columns, key=lambda c: roles.is_unique(table, c))
+        if not roles.is_id(table, column) and roles.distinct(table, column) > 1
+    ]
+    x = tables[0]
+    few = min(_FEW_CLASSES, len(x) / 3)
+    shared = [
+        column
+        for column in in_both
+        if not roles.is_id(x, column) and (column in x.places or roles.distinct(x, column) <= few)
+    ]
+    return next((column for column in (*named, *apart, *shared) if column not in taken), None)
+
+
+def label_copies(table: Table, rows: Array, label: str, cells: Array) -> list[str]:
+    """Columns of numbers that are the label again, under another name or in another code."""
+    known = (rows >= 0) & (cells != "")
+    if is_sparse(table.values) or not known.any():
+        return []
+    rows, classes = rows[known], codes(cells[known])
+    firsts, count = np.unique(classes, return_index=True)[1], classes.max() + 1
+
+    def agreement(values: Array, sample: slice = slice(None)) -> Array:
+        alike: Array = values[rows[sample]] == values[rows[firsts[classes[sample]]]]
+        return alike.mean(0)
+
+    copies = [c for c in table.numeric if roles.is_label(c) and roles.is_label(label)]
+    for place, share in enumerate(agreement(table.values, slice(200))):
+        column = table.numeric[place]
+        same_name = plain_name(column) == plain_name(label)
+        if 1 < count <= len(rows) / 4 and share >= (0.8 if same_name else 1):
+            values = table.column(column)
+            if same_name or (agreement(values) == 1 and len({*values[rows[firsts]]}) == count):
+                copies.append(column)
+        elif same_name and (table.annotation(column)[rows] == cells[known]).mean() > 0.8:
+            copies.append(column)
+    return [column for column in dict.fromkeys(copies) if column != label]
+
+
+def features(table: Table, taken: Collection[str], notes: list[str]) -> list[str]:
+    free = [column for column in table.columns if column not in taken]
+    ids = [column for column in free if roles.is_id(table, column)]
+    text = [column for column in free if column not in table.places and column not in ids]
+    for columns, reason in (
+        (ids, "they look like IDs or an index"),
+        (text, "they hold no numbers"),
+    ):
+        if columns:
+            notes.append(f"{table.name}: not features, as {reason}: {listed(columns)}.")
+    found = [column for column in free if column in table.places and column not in ids]
+    if not found:
+        raise TableError(
+            f"{table.name} has no column of numbers left to learn from. {' '.join(notes)}"
+        )
+    return found
