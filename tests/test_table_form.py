@@ -1,24 +1,69 @@
 """Bringing tables to the Your data page."""
 
+import io
+from pathlib import Path
+
 import pandas as pd
 from browsing import download, settle, visiting
 from playwright.sync_api import expect
 
 from vcca_core.datasets.example_tables import example
 
+CASES = Path(__file__).parent / "cases" / "tables"
+
 
 def test_two_uploaded_tables_are_understood_fitted_mapped_and_exported(browser, server):
     with visiting(browser, server, "your_data?source=Upload") as page:
         for place, name in enumerate(("mor", "zer")):
             header, *rows = example(name).content.splitlines()
-            content = b"\n".join([header, *rows[::20]])
-            file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": content}
-            page.locator("input[type=file]").nth(place).set_input_files(file)
-            expect(page.get_by_text(f"{name}.csv").first).to_be_visible()
-            settle(page)
+            give(page, place, f"{name}.csv", b"\n".join([header, *rows[::20]]))
         expect(page.get_by_text("100 rows pair by the column 'id'")).to_be_visible()
         page.get_by_role("button", name="Fit").click()
         expect(page.get_by_text("What explains each column")).to_be_visible()
         expect(page.locator("[data-name=h_x] canvas").first).to_be_visible()
         latents = pd.read_csv(download(page, "Download latents"), dtype=str)
         assert latents.id[:2].tolist() == ["0001", "0021"]
+
+
+def give(page, place, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("input[type=file]").nth(place).set_input_files(file)
+    expect(page.get_by_text(name).first).to_be_visible()
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_uploads_and_their_encoding_outlast_a_visit_to_another_page(browser, server):
+    with visiting(browser, server, "your_data?source=Upload") as page:
+        for place, name in enumerate(("cyrillic.x.csv", "cyrillic.y.csv")):
+            give(page, place, name, (CASES / name).read_bytes())
+        page.get_by_text("If words or numbers are misread").click()
+        choose(page, "Encoding", "windows-1251")
+        expect(page.get_by_text("масса, длина")).to_be_visible()
+
+        for name in ("Compare", "Your data"):
+            page.get_by_role("link", name=name).first.click()
+            expect(page.locator("h1")).to_have_text(name)
+            settle(page)
+        expect(page.get_by_text("масса, длина")).to_be_visible()
+
+        page.get_by_role("button", name="Remove").last.click()
+        expect(page.get_by_text("cyrillic.y.csv")).to_have_count(0)
+        expect(page.get_by_text("What was understood")).to_have_count(0)
+        expect(page.get_by_text("cyrillic.x.csv")).to_be_visible()
+
+
+def test_one_workbook_for_both_views_gives_view_2_the_next_sheet(browser, server):
+    book = io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        for sheet, view in (("Genes", "x"), ("Lipids", "y")):
+            pd.read_csv(CASES / f"clean.{view}.csv").to_excel(writer, sheet_name=sheet, index=False)
+    with visiting(browser, server, "your_data?source=Upload") as page:
+        give(page, 1, "book.xlsx", book.getvalue())
+        give(page, 0, "book.xlsx", book.getvalue())
+        expect(page.get_by_text("View 1 is book.xlsx:Genes: 5 columns")).to_be_visible()
+        expect(page.get_by_text("View 2 is book.xlsx:Lipids: 4 columns")).to_be_visible()

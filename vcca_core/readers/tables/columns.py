@@ -62,7 +62,12 @@ def likely_label(
     tables: Sequence[Table], taken: Collection[str], in_both: Sequence[str]
 ) -> str | None:
     """One that is named so, else the first in a table of labels, else one that both views hold."""
-    named = [c for table in tables for c in table.columns if roles.is_label(c)]
+    named = [
+        c
+        for table in tables
+        for c in table.columns
+        if roles.is_label(c) and roles.distinct(table, c) > 1
+    ]
     apart = [
         column
         for table in tables[2:]

@@ -67,7 +67,7 @@ def read_tables(
         require_within_limits(name, *values.shape)  # a sparse file's zeros are filled in
         return pd.DataFrame(dense(values), index, windowed_names(columns, window), copy=False)
 
-    first, second = map(frame, data.names, (data.x, data.y), data.columns)
+    first, second = map(frame, data.names, (data.x, data.y), data.columns, strict=True)
     others = pd.DataFrame(
         {n: _series(cells, index) for n, cells in data.annotations.items()}, index
     )

@@ -50,7 +50,7 @@ class TableFile:
             return []
         with self._reading(self.name) as stream:
             if self.kind in WORKBOOKS:
-                return workbooks.filled_sheets(self.name, stream)
+                return workbooks.filled_sheets(self.name, stream, however_small=bool(self.part))
             if self.kind == "mat":
                 from scipy.io import whosmat
 

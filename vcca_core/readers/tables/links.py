@@ -22,13 +22,22 @@ def spellings(cells: pa.Array) -> list[pa.Array]:
     """The cells as written, and then ever more loosely."""
     replace = pc.replace_substring_regex
     whole = replace(cells, r"^(\d+)[.,]0+$", r"\1")
-    if not pc.all(pc.string_is_ascii(whole)).as_py():
+    letters = "a-zA-Z"  # all of Unicode's take far longer to compile
+    if pc.all(pc.string_is_ascii(whole)).as_py() is False:
+        letters = r"\pL"
         whole = pa.array([unicodedata.normalize("NFKC", cell) for cell in whole.to_pylist()])
     # R turns punctuation into dots, and puts an X before a digit.
-    as_r = replace(replace(whole, r"[^\pL\pN]+", "."), r"^X(\d)", r"\1")
+    as_r = replace(replace(whole, rf"[^{letters}0-9]+", "."), r"^X(\d)", r"\1")
     lower = pc.utf8_lower(as_r)
     unpadded = replace(lower, r"(^|\D)0+(\d)", r"\1\2")
-    return [cells, whole, as_r, lower, unpadded, replace(unpadded, r"(\pL)\.(\pN)", r"\1\2")]
+    return [
+        cells,
+        whole,
+        as_r,
+        lower,
+        unpadded,
+        replace(unpadded, rf"([{letters}])\.(\d)", r"\1\2"),
+    ]
 
 
 def loosely(cells: pa.Array) -> pa.Array:

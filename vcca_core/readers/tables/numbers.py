@@ -26,7 +26,6 @@ _COMMON_UNIT = re.compile(r"[%‰°$€£¥₹].*|[kcmnµμ]?[gm]|[dmµμ][lL]|m
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 may be a fraction or a thousand
 _TRUTHS = ("false", "true")
-_MISSING = pa.array(MISSING)
 _SAMPLE, _BLOCK = 200, 1_000_000  # cells that show a column's kind, and cells parsed at a time
 
 
@@ -42,7 +41,7 @@ def with_numbers(
     decimal: Mark | None = None,
     usual: Mark = ".",
 ) -> Table:
-    """One decimal mark holds for the whole file. `usual` is the mark that its delimiter suggests."""
+    """One decimal mark holds for the whole file. `usual` is what its delimiter suggests."""
     numbers: dict[str, Array | None] = {}
     written: dict[str, pa.ChunkedArray] = {}
     units = []
@@ -91,7 +90,7 @@ def _cast(values: pa.ChunkedArray) -> Array:
 
 def _sample(values: pa.ChunkedArray) -> list[str]:
     """Cells that are not missing, from all over the column."""
-    present = values.filter(pc.invert(pc.is_in(values, _MISSING)))
+    present = values.filter(pc.invert(pc.is_in(values, pa.array(MISSING))))
     count = min(len(present), 30 if len(values) < 1000 else _SAMPLE)
     cells: list[str] = present.take(np.linspace(0, len(present) - 1, count, dtype=int)).to_pylist()
     return cells
@@ -162,7 +161,7 @@ def _decimal_mark(name: str, written: dict[str, pa.ChunkedArray], rows: Array, u
 
 
 def _parse(values: pa.Array, mark: Mark) -> Array:
-    values = pc.if_else(pc.is_in(values, _MISSING), None, values)
+    values = pc.if_else(pc.is_in(values, pa.array(MISSING)), None, values)
     if mark == "." or not pc.any(pc.match_substring(values, ".")).as_py():
         simple = pc.replace_substring(values, ",", ".") if mark == "," else values
         if (numbers := _cast_if_plain(simple)) is not None:

@@ -66,6 +66,7 @@ def pair_tables(tables: Sequence[Table], layout: Layout) -> PairedTables:
         is_an_id = len(keys[index]) == 1
         unwanted = {*(features[index] if index < 2 else ()), *ignored}
         unwanted |= {*keys[index]} if is_an_id else set()
+        unwanted |= taken[1] - taken[0] - {*keys[0]} if index == 1 else set()  # only repeats
         for column in table.columns:
             is_spare = column not in unwanted and (
                 column in keys[index] or not roles.is_id(table, column)

@@ -38,8 +38,9 @@ def pair(
         pairing = _by_key(x, y, key)
         _agreeing_columns(x, y, links, pairing.partners, taken)
         return pairing
-    for link in links if len(x) != len(y) else ():
-        if max(link.uniqueness) == 1 and link.overlap > 0.5 and link.columns[0] not in x.places:
+    for link in links:
+        is_repeated = min(link.uniqueness) < 1 == max(link.uniqueness)
+        if is_repeated and link.overlap > 0.5 and link.columns[0] not in x.places:
             _by_key(x, y, Key([link], ""))  # names an ID that one table repeats
     partners = _by_order(x, y)
     agreeing = _agreeing_columns(x, y, links, partners, taken)

@@ -51,12 +51,12 @@ def is_id(table: Table, column: str) -> bool:
         return True
     head = (str(cell) for cell in table.cells[column][:50].to_pylist())
     is_padded = any(re.fullmatch(r"0\d+", cell) for cell in head)
-    is_numbering = has_counter_name(column) or _NUMBERING_NAME.fullmatch(column)
+    is_numbering = has_counter_name(column) or bool(_NUMBERING_NAME.fullmatch(column))
     if is_numbering and not is_padded:
         # A count such as "cell number" is not in order, and leaves most numbers out.
         values = table.column(column)
-        is_numbering = (np.diff(values) > 0).all() or np.ptp(values) < 1.2 * len(values)
-    return bool(is_padded or is_numbering) and is_unique(table, column)
+        is_numbering = bool((np.diff(values) > 0).all() or np.ptp(values) < 1.2 * len(values))
+    return (is_padded or is_numbering) and is_unique(table, column)
 
 
 def distinct(table: Table, column: str) -> int:

@@ -20,7 +20,7 @@ _CLOSING_ROWS = 15
 
 def without_summaries(table: Table, trust_names: bool = True) -> Table:
     """Rows that hold features may be called "mean" too: then only the values can be trusted."""
-    if table.cells is None or len(table) < 5 or not table.numeric:
+    if table.cells is None or len(table) < 4 or not table.numeric:
         return table
     dropped = np.zeros(len(table), bool)
     for column in table.columns[:3] if trust_names else ():
@@ -65,9 +65,9 @@ def _tag(table: Table, row: int) -> str:
 
 def _tags(table: Table) -> list[str]:
     """Of the closing rows whose first cell is empty, a statistic's name or unlike the IDs above."""
-    numbered = all(re.search(r"\d", _tag(table, row)) for row in range(4))
+    numbered = all(re.search(r"\d", _tag(table, row)) for row in range(3))
     tags = []
-    for row in range(len(table) - 1, max(3, len(table) - _CLOSING_ROWS), -1):
+    for row in range(len(table) - 1, max(2, len(table) - _CLOSING_ROWS), -1):
         tag = _tag(table, row)
         is_odd = not tag or (numbered and not re.search(r"\d", tag))
         if not (is_odd or re.match(_NO_SAMPLE, tag) or re.fullmatch(_MAY_BE_A_NAME, tag)):

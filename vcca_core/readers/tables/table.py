@@ -17,7 +17,19 @@ MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 2_000_000, 20_000, 100_000_000
 SPARE_COLUMNS = 100  # that a file may have past the limit, for its IDs and labels
 # Among words, "None" and "-" may be classes. Among numbers they are missing values too.
 MISSING_TEXT = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "?", ".")
-MISSING = (*MISSING_TEXT, "None", "none", "-", "--", "\u2013", "\u2014", "na", "n.a.", "missing")
+MISSING: tuple[str, ...] = (
+    *MISSING_TEXT,
+    "None",
+    "none",
+    "-",
+    "--",
+    "\u2013",
+    "\u2014",
+    "na",
+    "n.a.",
+    "missing",
+)
+MISSING += ("#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!")  # as a workbook's errors are
 INDEX = "(index)"  # the name of the column that pandas or R leaves without one
 
 
@@ -71,6 +83,7 @@ class Table:
     def annotation(self, column: str) -> Array:
         """The text of a label or the like: "" where it is missing, and numbers with a point."""
         cells, is_numeric = self.written(column), column in self.places
+        cells = pc.replace_substring(cells, "\u00a0", " ")
         missing = pc.is_in(cells, pa.array(MISSING if is_numeric else MISSING_TEXT))
         if is_numeric:
             values = pa.array(self.column(column), from_pandas=True)
@@ -141,7 +154,7 @@ def listed(
     names: Sequence[object] | Array, at_most: int = 6, show: Callable[[str], str] = repr
 ) -> str:
     shown = ", ".join(show(str(name)) for name in names[:at_most])
-    return f"{shown}, ..." if len(names) > at_most else shown
+    return f"{shown} and {len(names) - at_most:,} more" if len(names) > at_most else shown
 
 
 def distinct_names(header: Sequence[str]) -> list[str]:

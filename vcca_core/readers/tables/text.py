@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
@@ -32,7 +33,7 @@ _COMMENT = re.compile(r'\n *"?(?:#(?!N/A|[A-Z/0]+[!?])|//)([^\r\n]*)')  # not Ex
 def table_in_text(name: str, text: str, layout: Layout, delimiters: str = DELIMITERS) -> Table:
     if "\n" not in text[:_HEAD_SIZE]:
         text = text.replace("\r", "\n")
-    text, comments = _without_comments(text)
+    text, comments = _without_comments(unicodedata.normalize("NFC", text))
     text, delimiter = _delimited(text, delimiters)
     if not (head := _head(text, delimiter)):
         raise TableError(f"{name} is empty.")

@@ -11,13 +11,18 @@ from vcca_core.readers.tables.layout import Mark
 from vcca_core.readers.tables.table import TableError, require_within_limits
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*><(?!/)')
+_TABLE_AREA = 20
 _SMALL_AREA = 2_000_000  # cells that are quick to load even if nearly all are empty
 
 
-def filled_sheets(name: str, stream: io.BytesIO) -> list[str]:
+def filled_sheets(name: str, stream: io.BytesIO, however_small: bool) -> list[str]:
+    """A sheet with a few cells of notes is no rival to one with a table."""
     _require_compact(name, stream)
     book = _workbook(stream)
-    return [sheet for sheet in book.sheet_names if _sheet(book, sheet).height]
+    sheets = ((title, _sheet(book, title)) for title in book.sheet_names)
+    areas = {title: sheet.height * sheet.width for title, sheet in sheets if sheet.height}
+    tables = [title for title, area in areas.items() if area >= _TABLE_AREA or however_small]
+    return tables or list(areas)
 
 
 def sheet_as_text(name: str, stream: io.BytesIO, part: str, decimal: Mark) -> str:
