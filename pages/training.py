@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.panels.live_run import watch
+from pages.panels.live_run import watch, watch_curves
 from pages.shell import access, cache
 from pages.shell.controls import row
 from pages.shell.frame import choose_run, frame, visible_runs
@@ -13,45 +13,83 @@ from vcca_core.runs.folder import Run
 from vcca_core.runs.status import status
 from vcca_core.training.recipes import RECIPES
 
-runs = visible_runs()
-training = next((name for name, run in runs.items() if status(run).state == "running"), None)
+MAX_EPOCHS, MAX_SEED = 1000, 9999
+
+
+def now_training() -> str | None:
+    runs = visible_runs()
+    return next((name for name, run in runs.items() if status(run).state == "running"), None)
+
+
+@st.fragment(run_every=3)
+def look_out(before: str | None) -> None:
+    """An open page turns to a run that someone starts elsewhere."""
+    if (now := now_training()) != before:
+        if now:
+            choose_run(now)
+        st.rerun()
+
+
+def whole_number(label: str, text: str, low: int, high: int) -> int:
+    """st.number_input would keep a wrong entry in the browser, and send the last good one."""
+    if not (text.strip().isdecimal() and low <= int(text) <= high):
+        raise ValueError(f"{label} must be a whole number from {low} to {high}.")
+    return int(text)
+
+
+def starter(chosen: Run) -> None:
+    with row():
+        name = st.selectbox(
+            "Recipe", RECIPES, format_func=lambda n: f"{n}: {RECIPES[n].title}", width=420
+        )
+        if usual := RECIPES[name].schedule:
+            epochs = st.text_input("Epochs", str(usual.epochs), key=f"epochs_{name}", width=110)
+        seed = st.text_input("Seed", "0", width=110)
+        start = st.button("Start training", type="primary", icon=":material/play_arrow:")
+    try:
+        changes = {"epochs": whole_number("Epochs", epochs, 1, MAX_EPOCHS)} if usual else {}
+        number = whole_number("Seed", seed, 0, MAX_SEED)
+        plan = f"Start trains a new run of **{name}** on noisy MNIST, whichever run is shown below."
+        if chosen.config.dataset != "noisy-mnist":
+            plan += " To train on your own tables, go to Your data."
+        st.caption(plan)
+        if start:
+            with st.spinner("Starting"):
+                choose_run(jobs.start(name, changes, number).name)
+            st.rerun()
+    except (ValueError, OSError) as error:
+        st.error(as_text(str(error)))
+
+
+training, runs = now_training(), visible_runs()
 if training and "run" not in st.query_params:
     choose_run(training)
 
 run = frame("Training", unfinished=True, own=True)
-st.markdown(
-    f"Watch clusters form in {SHARED}. Training stops when the tuning split stops improving."
-    if run.config.tables
-    else f"Watch clusters form in {SHARED} and the grid sharpen. In the curves, all on the tuning "
-    "split, the grey lines are the paper's VCCA-private with and without dropout."
-)
+of_digits = run.config.dataset == "noisy-mnist"
+st.markdown(f"Train a model, and watch clusters form in {SHARED}.")
+with st.container(key="unseen_look_out"):
+    look_out(training)
 
 if training and runs[training] != run:
     st.button(
         f"Watch {as_text(training)}, which is training", on_click=choose_run, args=(training,)
     )
-if not access.is_host():
-    st.caption("The host starts and stops training. You can watch.")
-elif not training:
-    with row():
-        name = st.selectbox(
-            "Recipe", RECIPES, format_func=lambda n: f"{n}: {RECIPES[n].title}", width=420
-        )
-        changes = {}
-        if usual := RECIPES[name].schedule:
-            changes["epochs"] = st.number_input(
-                "Epochs", 1, 1000, usual.epochs, key=f"epochs_{name}", width=110
-            )
-        seed = st.number_input("Seed", 0, 9999, width=110)
-        start = st.button("Start training", type="primary", icon=":material/play_arrow:")
-    if start:
-        try:
-            with st.spinner("Starting"):
-                choose_run(jobs.start(name, changes, seed).name)
-            st.rerun()
-        except (ValueError, OSError) as error:
-            st.error(as_text(str(error)))
+with st.container():
+    if not access.is_host():
+        st.caption("The host starts and stops training. A run appears here once it has started.")
+    elif not training:
+        starter(run)
 
+with st.spinner("Loading"):
+    cache.load_libraries()
+watch(run)
+
+st.subheader("Curves", anchor=False)
+st.markdown(
+    "They are measured on the tuning split, unless their title says otherwise."
+    + (" The grey ones are the paper's VCCA-private with and without dropout." if of_digits else "")
+)
 with row():
     other = st.selectbox("Compare with", runs, None, key="compare", bind="query-params", width=320)
     terms = st.toggle("Each term of the loss", key="terms", bind="query-params")
@@ -60,15 +98,13 @@ roles = {
     "chosen": run,
     "compared": runs[other] if other else None,
 }
-if not run.config.tables:
+if of_digits:
     roles |= {"dropout": runs["vcca-private"], "no dropout": runs["vcca-private-no-dropout"]}
 shown: dict[str, Run] = {}
 for role, candidate in roles.items():
     if candidate and candidate not in shown.values():
         shown[role] = candidate
-with st.spinner("Loading"):
-    cache.load_libraries()
-watch(shown, terms)
+watch_curves(shown, terms)
 
 with st.expander("How the overlap is measured (equation 15)"):
     st.latex(r"\lambda = \frac{\|H^\top Z\|_F^2}{\|H\|_F^2 \, \|Z\|_F^2}")

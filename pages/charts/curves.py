@@ -1,7 +1,7 @@
 """The Plotly charts of the Training page."""
 
 import html
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,25 +59,34 @@ def history_chart(curves: list[Curve], key: str, title: str, **y_axis: Any) -> g
     return go.Figure(traces, layout) if traces else None
 
 
-def cluster_chart(preview: Mapping[str, Array], legend: bool) -> go.Figure:
-    points, labels = preview["points"].astype(np.float32), preview["labels"] % len(DIGIT_COLOURS)
+def cluster_chart(preview: Mapping[str, Array], factor: str, classes: Sequence[str]) -> go.Figure:
+    """Coloured by the `classes` of `factor`, or in one colour if there are none."""
+    points, names = preview["points"].astype(np.float32), list(classes) or [""]
+    if len(names) > len(DIGIT_COLOURS):
+        names[len(DIGIT_COLOURS) - 1 :] = ["others"]
+    shades = preview["labels"].clip(max=len(names) - 1)
     traces = [
         go.Scatter(
-            x=points[labels == digit, 0],
-            y=points[labels == digit, 1],
-            name=str(digit),
+            x=points[shades == shade, 0],
+            y=points[shades == shade, 1],
+            name=html.escape(name[:24]),
             mode="markers",
-            marker={"color": colour, "size": 5},
-            hoverinfo="name" if legend else "skip",
-            showlegend=legend,
+            marker={"color": DIGIT_COLOURS[shade], "size": 5},
+            hoverinfo="name" if classes else "skip",
         )
-        for digit, colour in enumerate(DIGIT_COLOURS)
+        for shade, name in enumerate(names)
     ]
     axis = {"visible": False, "range": [-3.2, 3.2]}
-    layout = {"height": 370, "margin": _MARGIN | {"t": 0}, "dragmode": False}
-    return go.Figure(
-        traces, layout | {"xaxis": axis, "yaxis": axis, "legend": {"itemsizing": "constant"}}
-    )
+    layout = {
+        "height": 330,
+        "margin": _MARGIN | {"t": 0},
+        "dragmode": False,
+        "showlegend": bool(classes),
+        "legend": {"itemsizing": "constant", "title": {"text": html.escape(factor[:24])}, "y": 0.5},
+        "xaxis": axis,
+        "yaxis": axis,
+    }
+    return go.Figure(traces, layout)
 
 
 def draw(figure: go.Figure, key: str) -> None:

@@ -1,7 +1,9 @@
 """A run as it trains, or as it ended: its state, its clusters, its grid and its curves."""
 
+import math
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from pages.charts import curves, show
@@ -11,7 +13,9 @@ from vcca_core.analysis.history import with_bound
 from vcca_core.reports.pictures import inputs_and_grid
 from vcca_core.runs import jobs
 from vcca_core.runs.folder import PREVIEW, Run, RunError
-from vcca_core.runs.status import Status, request_stop, status
+from vcca_core.runs.own.stored import Rows
+from vcca_core.runs.status import STOPPING, Status, request_stop, status
+from vcca_core.training.schedule import Schedule
 
 _IN_FOCUS = ("chosen", "compared")
 _TERMS = {
@@ -23,22 +27,34 @@ _TERMS = {
 }
 
 
-def watch(runs: dict[str, Run], terms: bool) -> None:
-    """`runs` maps roles in `curves.LINES` to runs. Redraws itself while one of them trains."""
-    running = _running(runs)
-    period = (1 if access.is_host() else 4) if running else None
+def watch(run: Run) -> None:
+    """Its state and its pictures, which redraw themselves while it trains."""
+    before = status(run).state
 
-    @st.fragment(run_every=period)
+    @st.fragment(run_every=_period(run))
     def panel() -> None:
-        if _running(runs) != running:
+        if (now := status(run)).state != before:
             st.rerun()
         with cache.run_errors():
-            state(runs["chosen"], status(runs["chosen"]))
-            if not (recipe := runs["chosen"].config.recipe).schedule:
+            state(run, now)
+            _preview(run, "chosen")
+
+    panel()
+
+
+def watch_curves(runs: dict[str, Run], terms: bool) -> None:
+    """`runs` maps roles in `curves.LINES` to runs. The one compared with shows its pictures too."""
+
+    @st.fragment(run_every=_period(*runs.values()))
+    def panel() -> None:
+        chosen = runs["chosen"]
+        with cache.run_errors():
+            if compared := runs.get("compared"):
+                _preview(compared, "compared")
+            if not (recipe := chosen.config.recipe).schedule:
                 st.info(f"{recipe.model.label} is solved in one go, so it has no curves.")
-            pair = {role: run for role, run in runs.items() if role in _IN_FOCUS}
-            for role, run in pair.items():
-                _preview(run, role, titled=len(pair) > 1)
+            elif chosen.finished and not chosen.history():
+                st.info("This run keeps no history of its training, so it has no curves.")
             rows = tuple(len(run.history()) for run in runs.values())
             charts = _charts(runs, rows, terms)
         with st.grid(2, min_column_width=340):
@@ -48,26 +64,31 @@ def watch(runs: dict[str, Run], terms: bool) -> None:
     panel()
 
 
-def _running(runs: dict[str, Run]) -> bool:
-    return any(status(run).state == "running" for run in runs.values())
+def _period(*runs: Run) -> int | None:
+    """Seconds between redrawings. Visitors are many, so they wait longer."""
+    if all(status(run).state != "running" for run in runs):
+        return None
+    return 1 if access.is_host() else 4
 
 
 def state(run: Run, now: Status) -> None:
     """Progress and Stop, or why the run ended early and Resume."""
     if now.state == "finished":
         return
-    history, schedule, done = run.history(), run.config.recipe.schedule, ""
-    if schedule:
-        limit = "at most " * bool(schedule.patience) + str(schedule.epochs)
-        done = f"epoch {history[-1]['epoch'] if history else 0:.4g} of {limit}"
     with st.container(horizontal=True, vertical_alignment="center"):
         if now.state == "running":
-            st.progress(now.progress, f"{now.message}: {done}".rstrip(": "))
+            st.progress(now.progress, _doing(run, now))
             if access.is_host():
-                st.button("Stop", icon=":material/stop:", on_click=request_stop, args=(run,))
+                st.button(
+                    "Stop",
+                    icon=":material/stop:",
+                    on_click=request_stop,
+                    args=(run,),
+                    disabled=now.message == STOPPING,
+                )
             return
         cause = f"Training failed: {as_text(now.message)}" if now.state == "failed" else "Stopped."
-        st.warning(f"{cause} The run is saved{f' at {done}' if done else ''}.")
+        st.warning(f"{cause} {_saved(run)}")
         if access.is_host() and st.button("Resume", icon=":material/resume:"):
             try:
                 with st.spinner("Starting"):
@@ -77,23 +98,44 @@ def state(run: Run, now: Status) -> None:
                 st.error(as_text(str(error)))
 
 
-def _preview(run: Run, role: str, titled: bool) -> None:
-    if titled:
-        st.subheader(as_text(run_name(run)), anchor=False)
+def _doing(run: Run, now: Status) -> str:
+    schedule = run.config.recipe.schedule
+    if now.message != "Training" or not schedule:
+        return now.message
+    return f"Training: {_epoch(now.progress * schedule.epochs, schedule)}"
+
+
+def _saved(run: Run) -> str:
+    history, schedule = run.history(), run.config.recipe.schedule
+    if not (history and schedule):
+        return "The run is saved with its settings, but nothing learnt."
+    done = history[-1]["epoch"]
+    return f"The run is saved {'after' if done.is_integer() else 'in'} {_epoch(done, schedule)}."
+
+
+def _epoch(done: float, schedule: Schedule) -> str:
+    """The epoch that is under way, or has just ended, when so many are `done`."""
+    limit = f"at most {schedule.epochs}" if schedule.patience else schedule.epochs
+    return f"epoch {max(1, math.ceil(round(done, 6)))} of {limit}"
+
+
+def _preview(run: Run, role: str) -> None:
     if not (run.path / PREVIEW).is_file():
         return
+    if role == "compared":
+        st.subheader(as_text(run_name(run)), anchor=False)
     clusters, grid = _glimpse(run, (run.path / PREVIEW).stat().st_mtime_ns)
-    left, right = st.columns(2)
-    with left:
-        what = "Tuning rows" if run.config.tables else "1,000 tuning digits"
-        st.markdown(f"{what} in the two main directions of {SHARED}")
+    left, right = st.columns(2, gap="medium")
+    with left, st.container(gap="xxsmall"):
+        st.markdown(f"The tuning split in the two main directions of {SHARED}")
         curves.draw(clusters, f"clusters_{role}")
     if grid is None:
         return
-    with right:
+    with right, st.container(gap="xxsmall"):
         private = run.config.recipe.model.has_private
-        st.markdown(f"Rows share {SHARED}" + (f", columns share {PRIVATE}" if private else ""))
-        show.picture(grid, "Ten digits, each redrawn in ten styles", width=410)
+        columns = f", each column one {PRIVATE}" if private else ""
+        st.markdown(f"Each row has one {SHARED}{columns}")
+        show.picture(grid, "Ten digits, each redrawn in ten styles", width=365)
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
@@ -101,7 +143,20 @@ def _glimpse(run: Run, written: int) -> tuple[Any, Any]:
     preview, grid = run.arrays(PREVIEW), None
     if "grid" in preview:
         grid = inputs_and_grid(preview["inputs"] / 255, preview["grid"] / 255)
-    return curves.cluster_chart(preview, legend=not run.config.tables), grid
+    return curves.cluster_chart(preview, *_classes(run)), grid
+
+
+@st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
+def _classes(run: Run) -> tuple[str, list[str]]:
+    """What the preview's labels stand for: the factor's name, and a name for each class."""
+    if run.config.dataset == "noisy-mnist":
+        return "digit", list("0123456789")
+    rows = Rows.of(run) if run.config.tables else None
+    if not (rows and rows.labels and rows.labels.metric == "accuracy"):
+        return "", []
+    (name,) = run.config.own.layout.labels
+    _, first_rows = np.unique(rows.labels.values, return_index=True)
+    return name, rows.annotations[name][first_rows].tolist()
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
@@ -112,6 +167,7 @@ def _charts(runs: dict[str, Run], rows: tuple[int, ...], terms: bool) -> dict[st
     losses = [
         c for c in lines if c.role in _IN_FOCUS and not runs[c.role].config.recipe.model.is_bound
     ]
+    untuned = [c for c in lines if c.history and "loss" not in c.history[0]]
     chart, log = curves.history_chart, {"type": "log", "dtick": "D2", "tickformat": "~g"}
     charts = {
         "svm": chart(lines, "svm_accuracy", "Linear SVM accuracy on z", tickformat=".0%"),
@@ -119,6 +175,7 @@ def _charts(runs: dict[str, Run], rows: tuple[int, ...], terms: bool) -> dict[st
         "x": chart(lines, "orthogonality_x", "Overlap of z and h_x (equation 15)", **log),
         "y": chart(lines, "orthogonality_y", "Overlap of z and h_y (equation 15)", **log),
         "loss": chart(losses, "loss", "Loss (not a bound)"),
+        "training": chart(untuned, "training_loss", "Loss on the training rows"),
     }
     if terms:
         charts |= {key: chart(lines, key, f"{title}, in nats") for key, title in _TERMS.items()}

@@ -18,6 +18,7 @@ PAGES = {
     "Compare": "pages/compare.py",
     "From CCA to VCCA": "pages/from_cca.py",
     "Your data": "pages/your_data.py",
+    "Runs": "pages/runs.py",
 }
 
 

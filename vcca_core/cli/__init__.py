@@ -25,6 +25,6 @@ def _print_any_name() -> None:
 app.command("app")(general.serve)
 for command in (
     *(train.train, general.evaluate, variants.variants, fit.fit, encode.encode),
-    *(train.recipes, runs.runs),
+    *(train.recipes, runs.runs, runs.delete),
 ):
     app.command()(command)

@@ -1,5 +1,6 @@
 """Finding runs: those that ship with the app, and the user's."""
 
+import unicodedata
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -37,12 +38,28 @@ def new_run_path(recipe: str) -> Path:
     user_runs_folder().mkdir(parents=True, exist_ok=True)
     for number in count(1):
         path = user_runs_folder() / f"{recipe}-{number}"
+        if namesake(path.name):
+            continue
         try:
             path.mkdir()
-        except FileExistsError:
+        except FileExistsError:  # another process was faster
             continue
         return path
     raise AssertionError("unreachable")
+
+
+def is_shipped(run: Run) -> bool:
+    return run.path.resolve().parent.samefile(shipped_runs_folder())
+
+
+def namesake(name: str, besides: Path | None = None) -> str | None:
+    """A name in use that macOS or Windows would take for this one."""
+
+    def folded(text: str) -> str:
+        return unicodedata.normalize("NFD", text).casefold()
+
+    paths = (*shipped_runs_folder().glob("*"), *user_runs_folder().glob("*"))
+    return next((p.name for p in paths if p != besides and folded(p.name) == folded(name)), None)
 
 
 def _readable(folder: Path) -> list[Run]:

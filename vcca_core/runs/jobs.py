@@ -1,6 +1,7 @@
 """Training in a process of its own, which outlives the page and the server that started it."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,7 @@ import psutil
 
 from vcca_core.runs.catalog import new_run_path, user_runs
 from vcca_core.runs.folder import CONFIG, Run, RunError
-from vcca_core.runs.status import status
+from vcca_core.runs.status import BACKGROUND, status
 from vcca_core.training.recipes import find_recipe
 
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ def _launch(path: Path, arguments: list[str]) -> Run:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=errors,
+            env=os.environ | {BACKGROUND: "1"},
             start_new_session=True,  # Ctrl-C on the server must not reach it
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

@@ -5,6 +5,8 @@ stop file. No process ids or signals are involved, so this is the same on every 
 """
 
 import json
+import os
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +22,8 @@ from vcca_core.runs.folder import Run, RunError
 LOCK = ".lock"
 STOP = ".stop"
 STATUS = ".status.json"
+STOPPING = "Stopping…"
+BACKGROUND = "VCCA_BACKGROUND"  # is set in a process that does nothing but train one run
 _INTERVAL = 0.25  # seconds between reports
 
 
@@ -35,19 +39,20 @@ class Status:
 
 
 def status(run: Run) -> Status:
-    running = not run.finished and _is_locked(run.path)
+    running = not run.finished and is_locked(run.path)
     if run.finished:  # asked again, so that a run that ends now does not look stopped
         return Status("finished", progress=1.0)
     last = Status("running", "Starting")
     with suppress(OSError, ValueError, TypeError):
         last = Status(**json.loads((run.path / STATUS).read_bytes()))
     if running:
-        return Status("running", last.message, last.progress)
+        message = STOPPING if (run.path / STOP).exists() else last.message
+        return Status("running", message, last.progress)
     return last if last.state == "failed" else Status("stopped", progress=last.progress)
 
 
 def request_stop(run: Run) -> None:
-    if _is_locked(run.path):
+    if is_locked(run.path):
         (run.path / STOP).touch()
 
 
@@ -71,34 +76,55 @@ class Reporter:
 
 
 @contextmanager
-def holding(path: Path) -> Iterator[Reporter]:
-    """Be the only writer of a folder, and leave word of a failure."""
+def locked(path: Path) -> Iterator[None]:
     lock = FileLock(path / LOCK)
     try:
         lock.acquire(timeout=1)  # a reader holds it for an instant
     except Timeout:
         raise RunError(f"Another process is training or saving in {path}.") from None
-    reporter = Reporter(path)
     try:
-        files.remove_drafts(path)
-        for name in (STOP, STATUS):
-            (path / name).unlink(missing_ok=True)
-        yield reporter
-        (path / STATUS).unlink(missing_ok=True)
-    except Stopped:
-        raise
-    except Exception as error:
-        reporter.publish(Status("failed", str(error) or type(error).__name__))
-        raise
+        yield
     finally:
-        (path / STOP).unlink(missing_ok=True)
         lock.release()
         if Run(path).finished:
             with suppress(OSError):
                 (path / LOCK).unlink()
 
 
-def _is_locked(path: Path) -> bool:
+@contextmanager
+def holding(path: Path) -> Iterator[Reporter]:
+    """Be the only writer of a folder, and leave word of a failure."""
+    reporter, ended = Reporter(path), threading.Event()
+    with locked(path):
+        try:
+            for name in (STOP, STATUS):
+                (path / name).unlink(missing_ok=True)
+            files.remove_drafts(path)
+            if BACKGROUND in os.environ:
+                threading.Thread(target=_exit_on_stop, args=(path, ended), daemon=True).start()
+            yield reporter
+            (path / STATUS).unlink(missing_ok=True)
+        except Stopped:
+            raise
+        except Exception as error:
+            reporter.publish(Status("failed", str(error) or type(error).__name__))
+            raise
+        finally:
+            ended.set()
+            (path / STOP).unlink(missing_ok=True)
+
+
+def _exit_on_stop(path: Path, ended: threading.Event) -> None:
+    """An SVM or a map can take many seconds between two reports, and cannot be interrupted.
+
+    Ending the process loses nothing more than `Stopped` does: every file is replaced atomically.
+    """
+    while not ended.wait(_INTERVAL):
+        if (path / STOP).exists() and not ended.wait(2 * _INTERVAL) and not Run(path).finished:
+            os._exit(130)
+
+
+def is_locked(path: Path) -> bool:
     if not (path / LOCK).exists():
         return False
     try:
