@@ -5,9 +5,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 
 import psutil
+from browsing import visiting
 from photos import photo, saved
+from playwright.sync_api import expect
 from protocol import session
 
+from vcca_core.datasets.example_tables import example
 from vcca_core.datasets.noisy_mnist import mnist
 
 SIZE = 45_000_000
@@ -35,3 +38,15 @@ def test_large_uploads_take_turns_and_are_neither_kept_nor_written(server):
         assert peak - before < 5 * SIZE
     if psutil.LINUX:  # only there does the count take in temporary files that never reach the disk
         assert process.io_counters().write_chars < SIZE / 2
+
+
+def test_the_hosts_tables_arrive_whole_after_a_visit_to_your_digit(browser, server):
+    with visiting(browser, server, "your_digit?source=Upload") as page:
+        page.get_by_role("link", name="Your data").click()
+        expect(page.get_by_role("radio", name="The example")).to_be_checked()
+        page.get_by_role("radio", name="Upload").click()
+        for slot, name in enumerate(("mor", "zer")):
+            file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": example(name).content}
+            page.locator("input[type=file]").nth(slot).set_input_files(file)
+            expect(page.get_by_role("button", name=f"Remove {name}.csv")).to_be_visible()
+        expect(page.get_by_role("button", name="Fit", exact=True)).to_be_visible()
