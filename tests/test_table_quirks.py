@@ -201,6 +201,7 @@ SAVED = {
     "header again": lambda f: inserted(text(f), ",".join(f), 20),
     "units in cells": lambda f: with_units(f, "€{}", "{}%", "{} mg/dL", "{}kg"),
     "German units": lambda f: text(with_units(f, "{} €", "{} °C"), sep=";").replace(".", ","),
+    "remark below": lambda f: workbook(f, B45="checked"),
     "remark": lambda f: workbook(f, K3="checked", M60="again"),
 }
 
@@ -219,6 +220,17 @@ def test_new_rows_are_read_with_the_same_quirks(save):
     assert np.array_equal(found.inputs, X)
     (ids,) = found.described.values()
     assert ids[-1].lower().endswith("36b")
+
+
+@pytest.mark.parametrize("kind", ["turned", "turned, with means", "long, reordered", "statistics"])
+@pytest.mark.parametrize("ids", [TAGS, range(1, N + 1)], ids=["tags", "count"])
+def test_a_quirk_is_seen_when_the_ids_are_numbers(kind, ids):
+    assert_clean(read(beside(X, animal=ids), SAVED[kind](shuffled(beside(Y, animal=ids)))))
+
+
+def test_a_mean_without_a_name_is_left_out_below_an_empty_row():
+    ends = ["\n" + text(frame.agg(["mean", "std"]).round(2), header=False) for frame in (X, Y)]
+    assert_clean(read(text(X) + ends[0], text(Y) + ends[1]))
 
 
 DONORS, VISITS = np.repeat(np.arange(101, 113), 3), np.tile([1, 2, 3], 12)
@@ -253,6 +265,13 @@ def test_a_key_is_found_or_named_and_is_no_feature(ours, theirs):
     }
 
 
+def test_sorted_runs_of_tags_pair_by_tag_and_not_by_order():
+    x, y = beside(X, animal=range(101, 137)), beside(Y, chip=range(101, 137))
+    assert_clean(read(x[:-2], y[2:]), X[2:-2], Y[2:-2])
+    with pytest.raises(TableError, match="unclear how their rows pair"):
+        read(beside(X, id=range(N)), beside(Y, id=range(1, N + 1)))
+
+
 def test_counters_do_not_outrank_a_key_of_numbers_or_of_several_columns():
     for ours, theirs in (KEYS["tags"], KEYS["two numbers"]):
         x, y = beside(X, **ours), shuffled(beside(Y, **theirs))
@@ -265,6 +284,7 @@ CONTRADICTED = {
     "cannot be right: 'class'": ({"class": VISITS}, {"Class": VISITS}),
     "cannot be right: 'dose'": ({"dose": VISITS / 2}, {"dose": VISITS / 2}),
     "cannot be right: 'subject'": ({"subject": DONORS}, {"subject": DONORS}),
+    "cannot be right: 'sex'": ({"sex": ["male", "female"] * 18}, {"sex": ["M", "F"] * 18}),
     "Only 0 rows pair": ({"rat": IDS}, {"tube": [f"T{tag}" for tag in TAGS]}),
     "Only 12 rows pair": ({"rat": TAGS}, {"chip": [*TAGS[:12], *TAGS[12:] + 9000]}),
     "Only 1 rows pair": ({"rat": IDS}, {"tube": [IDS[0], *(f"T{tag}" for tag in TAGS[1:])]}),

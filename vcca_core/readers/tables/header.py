@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcca_core.arrays import Array
-from vcca_core.readers.tables.numbers import is_number
-from vcca_core.readers.tables.roles import has_id_name
+from vcca_core.readers.tables.numbers import is_number, unit_of
+from vcca_core.readers.tables.roles import has_feature_name, has_id_name
 from vcca_core.readers.tables.table import MISSING
 
 _COLUMNS = 200  # that are enough to tell a header from a row
@@ -82,7 +82,7 @@ def _is_like_the_words_below(lines: list[Line], known: Collection[str], text: st
 def _is_header(rows: list[list[str]], known: Collection[str]) -> bool:
     """Whether the first of the rows is, although it holds numbers."""
     cells, below = rows[0], [row for row in rows[1:] if len(row) >= len(rows[0])]
-    if any(cell in known or has_id_name(cell) for cell in cells):
+    if any(cell in known or has_id_name(cell) for cell in cells) or has_feature_name(cells[0]):
         return True
     if not below:
         return False
@@ -92,6 +92,8 @@ def _is_header(rows: list[list[str]], known: Collection[str]) -> bool:
     for cell, column in zip(cells, columns, strict=False):
         has_digits = sum(bool(re.search(r"\d", under)) for under in column) > 0.8 * len(column)
         is_numbers = 2 * sum(map(is_number, column)) > len(column)
+        if is_numbers and unit_of(cell) and not any(map(unit_of, column)):
+            return True  # such as 24h over plain numbers
         if _is_word(cell) and (is_numbers or (has_digits and not re.search(r"\d", cell))):
             return True
     values = np.array([[_value(cell) for cell in row[: len(cells)]] for row in [cells, *below]])
@@ -118,9 +120,10 @@ def _are_names(values: Array) -> bool:
     even = in_order & np.isclose(steps, steps[:, :1], rtol=0.05, atol=0).all(1)
     low, high = below.min(0), below.max(0)
     beyond, spread = np.maximum(low - first, first - high), high - low
-    if len(below) >= 10 and (beyond > spread * (2 if in_order[0] else 10)).all():
+    if below.size >= 20 and len(below) > 1 and (beyond > spread * (2 if in_order[0] else 10)).all():
         return True
-    if len(first) >= 8 and in_order[0] and in_order[1:].mean() < 0.2:
+    is_apart = len(below) >= 10 and (beyond > spread / 2).mean() > 0.5
+    if (len(first) >= 8 or is_apart) and in_order[0] and in_order[1:].mean() < 0.2:
         return True
     is_unlike = (beyond > 0).mean() > 0.5 or ((below % 1).any() and not (first % 1).any())
     counts = first[0] == 0 and first[1] == 1

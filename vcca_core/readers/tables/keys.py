@@ -101,7 +101,8 @@ def _holds_ids(x: Table, y: Table, link: Link) -> bool:
         x.columns.index(a) == 0 or roles.is_id(x, a),
         y.columns.index(b) == 0 or roles.is_id(y, b),
     )
-    if link.overlap >= 0.9 and (link.same_name or all(come_first)):
+    are_tags = min(link.uniqueness) == 1 and x.column(a).min() > 1  # ranks would start at 1
+    if link.overlap >= 0.9 and (link.same_name or all(come_first) or are_tags):
         return True
     return link.common > 5 + 3 * _common_by_chance(x.column(a), y.column(b))
 
@@ -124,21 +125,23 @@ def _is_numbering(x: Table, y: Table, link: Link) -> bool:
 
 
 def _numbering_key(x: Table, y: Table, link: Link) -> Key | None:
+    """None leaves it to the order. A run of numbers from 101 on is an ID, not a count."""
     a, b = link.columns
     only_counts = roles.counts_rows(x, a) and roles.counts_rows(y, b)
-    is_a_counter = roles.has_counter_name(a) or roles.has_counter_name(b)
-    if link.common == len(x) == len(y):
-        is_order = only_counts and (is_a_counter or not link.same_name)
-        return None if is_order else Key([link], "which numbers the rows of both", only_counts)
-    if only_counts and (is_a_counter or not link.same_name):
+    is_an_index = a.startswith(INDEX) or b.startswith(INDEX)
+    starts = {x.column(a)[0], y.column(b)[0]}
+    has_a_purpose = link.same_name and not roles.has_counter_name(a)
+    if only_counts and (is_an_index or (starts <= {0, 1} and not has_a_purpose)):
         return None
-    starts_at_0_and_1 = only_counts and {x.column(a)[0], y.column(b)[0]} == {0, 1}
-    if a.startswith(INDEX) or b.startswith(INDEX) or (starts_at_0_and_1 and len(x) == len(y)):
+    is_shifted = only_counts and starts == {0, 1} and len(x) == len(y)
+    if is_shifted or (is_an_index and not link.common == len(x) == len(y)):
         raise TableError(
             f"The index columns of {x.name} and {y.name} differ, so it is unclear how their "
             f"rows pair. Name {a!r} as the ID column, or ask to pair by order."
         )
-    return Key([link], "which numbers the rows of both", only_counts) if link.same_name else None
+    if link.same_name or only_counts or link.common == len(x) == len(y):
+        return Key([link], "which numbers the rows of both", only_counts)
+    return None
 
 
 def _several_columns(x: Table, y: Table, links: Sequence[Link]) -> Key | None:

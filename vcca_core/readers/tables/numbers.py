@@ -19,10 +19,13 @@ _LIKE_A_NUMBER = re.compile(rf"(?:[<>≤≥]=? ?)?[-+{_MINUS}(]?{_DIGITS}[-)]?")
 _DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{2}(\d{2})?")
 _WITH_A_UNIT = re.compile(
     rf"[-+{_MINUS}]?(?:(?P<before>(?:US|R)?[$€£¥₹]|USD|EUR|GBP|CHF){_SPACE}?)?[-+{_MINUS}]?"
-    rf"(?P<number>{_DIGITS})(?:(?P<space>{_SPACE}?)(?P<after>(?:[^\W\d]|[%‰°$€£¥₹])\S*))?"
+    rf"(?P<number>{_DIGITS})(?:(?P<space>{_SPACE}?)"
+    r"(?P<after>(?:[^\W\d]|[%‰°$€£¥₹])\S*(?: / \S+| per \w+| [CF])?))?"
 )
 # Other letters straight after a whole number make a name, as in 12B.
-_COMMON_UNIT = re.compile(r"[%‰°$€£¥₹].*|[kcmnµμ]?[gm]|[dmµμ][lL]|m?s|min|h|k?Hz|lbs?|.+/\D+")
+_COMMON_UNIT = re.compile(
+    r"[%‰°$€£¥₹].*|[kcmnµμ]?[gm]|[dmµμ][lL]|m?s|h|min|hrs?|yrs?|k?Hz|lbs?|ppm|.+/\D+"
+)
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 may be a fraction or a thousand
 _TRUTHS = ("false", "true")
@@ -30,7 +33,7 @@ _SAMPLE, _BLOCK = 200, 1_000_000  # cells that show a column's kind, and cells p
 
 
 def is_number(cell: str) -> bool:
-    return bool(_LIKE_A_NUMBER.fullmatch(cell) and not _DATE.fullmatch(cell)) or bool(_unit(cell))
+    return bool(_LIKE_A_NUMBER.fullmatch(cell) and not _DATE.fullmatch(cell)) or bool(unit_of(cell))
 
 
 def with_numbers(
@@ -98,13 +101,13 @@ def _sample(values: pa.ChunkedArray) -> list[str]:
 
 def _mostly_numbers(sample: list[str]) -> bool:
     """Over a third are. The others are then faults, not a sign that the column is text."""
-    units = Counter(_unit(cell) for cell in sample if not _LIKE_A_NUMBER.fullmatch(cell))
+    units = Counter(unit_of(cell) for cell in sample if not _LIKE_A_NUMBER.fullmatch(cell))
     with_other_units = units.total() - units.pop("", 0) - max(units.values(), default=0)
     numbers = sum(is_number(cell) or cell.lower() in _TRUTHS for cell in sample)
     return 3 * (numbers - with_other_units) > len(sample)
 
 
-def _unit(cell: str) -> str:
+def unit_of(cell: str) -> str:
     """The kg of 70 kg, or the $ of $14."""
     match = _WITH_A_UNIT.fullmatch(cell)
     if not match or bool(match["before"]) == bool(match["after"]):
@@ -116,7 +119,7 @@ def _unit(cell: str) -> str:
 
 def _usual_unit(sample: list[str]) -> str:
     """A cell in another unit is then a fault, and is never taken at its face value."""
-    units = Counter(_unit(cell) for cell in sample if not _LIKE_A_NUMBER.fullmatch(cell))
+    units = Counter(unit_of(cell) for cell in sample if not _LIKE_A_NUMBER.fullmatch(cell))
     unit, count = max(units.items(), key=lambda item: item[1] if item[0] else 0, default=("", 0))
     return unit if 3 * count > len(sample) else ""
 

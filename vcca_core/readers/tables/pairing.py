@@ -108,16 +108,19 @@ def _require_no_foreign_ids(
 ) -> None:
     """Both tables name their rows, and the names differ."""
 
-    def names_rows(table: Table, column: str) -> bool:
+    def names_rows(table: Table, column: str, spaces: int) -> bool:
         if column in taken or roles.counts_rows(table, column):
             return False
         if column in table.places:
             return roles.has_id_name(column)
-        return roles.has_id_name(column) or not any(" " in c for c in table.text(column)[:20])
+        return roles.has_id_name(column) or all(
+            c.count(" ") <= spaces for c in table.text(column)[:20]
+        )
 
     for link in links:
         a, b = link.columns
-        if min(link.uniqueness) > 0.9 and names_rows(x, a) and names_rows(y, b):
+        spaces = 1 if link.same_name else 0  # a date with its time has one, and a remark more
+        if min(link.uniqueness) > 0.9 and names_rows(x, a, spaces) and names_rows(y, b, spaces):
             raise TableError(
                 f"Only {link.common} rows pair: {x.name} has IDs like {x.text(a)[0]!r} in {a!r}, "
                 f"and {y.name} has IDs like {y.text(b)[0]!r} in {b!r}. Give both the same IDs, "
@@ -132,10 +135,15 @@ def _agreeing_columns(
     rows, agreeing = np.flatnonzero(partners >= 0), []
     for link in links:
         a, b = link.columns
-        if not _is_one_variable(x, y, link, taken):
+        is_recoded = _is_recoded(link)
+        if not (is_recoded or _is_one_variable(x, y, link, taken)):
             continue
         ours, theirs = x.annotation(a)[rows], y.annotation(b)[partners[rows]]
-        differ = link.codes[0][rows] != link.codes[1][partners[rows]]
+        left, right = link.codes[0][rows], link.codes[1][partners[rows]]
+        if is_recoded:  # each code stands for the one that it first meets
+            _, firsts, inverse = np.unique(right, return_index=True, return_inverse=True)
+            right = left[firsts[inverse]]
+        differ = left != right
         differ &= (ours != "") & (theirs != "")
         if a in x.places and b in y.places:
             differ &= x.column(a)[rows] != y.column(b)[partners[rows]]
@@ -151,6 +159,14 @@ def _agreeing_columns(
     return agreeing
 
 
+def _is_recoded(link: Link) -> bool:
+    """Such as male and female in one file, and as many of M and F in the other."""
+    if not link.same_name or link.common or max(link.uniqueness) > 0.25:
+        return False
+    ours, theirs = (sorted(np.unique(codes, return_counts=True)[1]) for codes in link.codes)
+    return len(ours) > 1 and ours == theirs
+
+
 def _is_one_variable(x: Table, y: Table, link: Link, taken: Collection[str]) -> bool:
     """Two measurements may have one name, and two questions the same answers."""
     a, b = link.columns
@@ -159,7 +175,7 @@ def _is_one_variable(x: Table, y: Table, link: Link, taken: Collection[str]) -> 
     is_text = a not in x.places and b not in y.places
     if link.same_name and (is_text or a in taken or roles.is_label(a) or roles.has_id_name(a)):
         return True
-    same_tally = np.array_equal(*(np.sort(codes) for codes in link.codes))
+    same_tally = np.array_equal(np.sort(link.codes[0]), np.sort(link.codes[1]))
     if link.same_name:
         measured_twice = len({*x.numeric} & {*y.numeric}) > 3
         return same_tally and not measured_twice

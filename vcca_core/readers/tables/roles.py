@@ -14,11 +14,20 @@ _ID_NAME = re.compile(
 )
 _NUMBERING_NAME = re.compile(r"(?i).*[ _.-](no|nr|num|number|tag|code)\.?")
 _COUNTER_NAME = re.compile(r"(?i)(no|nr|num|number|#|row|line|index|idx|obs|s[ ./]?no?)\.?")
+_FEATURE_NAME = re.compile(
+    r"(?i)(feature|variable|gene|probe(set)?|protein|analyte|metabolite|marker|measure(ment)?"
+    r"|parameter|item|taxon|otu|transcript|wavelength)s?([ _.]?(id|name|symbol))?|symbol"
+)
 _LABEL_NAMES = ("label", "class", "target")
 
 
 def has_id_name(column: str) -> bool:
     return bool(_ID_NAME.fullmatch(column))
+
+
+def has_feature_name(column: str) -> bool:
+    """Whether its cells would be the names of features."""
+    return bool(_FEATURE_NAME.fullmatch(column))
 
 
 def has_counter_name(column: str) -> bool:

@@ -16,10 +16,6 @@ from vcca_core.readers.tables.numbers import with_numbers
 from vcca_core.readers.tables.summaries import without_summaries
 from vcca_core.readers.tables.table import Table, distinct_names, require_within_limits
 
-_FEATURE_NAME = re.compile(
-    r"(?i)(feature|variable|gene|probe(set)?|protein|analyte|metabolite|marker|measure(ment)?"
-    r"|parameter|item|taxon|otu|transcript|wavelength)s?([ _.]?(id|name|symbol))?|symbol"
-)
 _VALUE_NAME = re.compile(r"(?i)values?|val|result|count|abundance|expression|intensity")
 _LONG_WIDTH = 8  # columns, at most, in a table with a row a value
 _FEW = 10  # names in common, below which they prove nothing
@@ -110,7 +106,7 @@ def _assembled(
 def _name_column(table: Table) -> str | None:
     """The column that would name the features, if the samples are in columns."""
     first = table.columns[0]
-    is_names = _FEATURE_NAME.fullmatch(first) or (table.named and roles.is_id(table, first))
+    is_names = roles.has_feature_name(first) or (table.named and roles.is_id(table, first))
     if first in table.places and is_names:
         return first
     return next((column for column in table.columns[:5] if column not in table.places), None)
@@ -120,7 +116,7 @@ def _has_samples_in_columns(table: Table, others: Sequence[Table]) -> bool:
     if len(table.numeric) < _FEW or is_sparse(table.values):
         return False
     names, other = _name_column(table), others[0]
-    lists_features = bool(names and _FEATURE_NAME.fullmatch(names))
+    lists_features = bool(names and roles.has_feature_name(names))
     count = len(table.numeric) - (names in table.places)
     if not table.named:
         return len(table) != len(other) == count and len(other.numeric) != len(table)
@@ -155,21 +151,23 @@ def _has_samples_in_columns(table: Table, others: Sequence[Table]) -> bool:
     return not any(
         link.overlap > 0.5 and link.columns[0] == names and max(link.uniqueness) > 0.8
         for link in find_links(table, other)
-        if not (lists_features and _FEATURE_NAME.fullmatch(link.columns[1]))
+        if not (lists_features and roles.has_feature_name(link.columns[1]))
     )
 
 
 def _long_form(table: Table, others: Sequence[Table]) -> tuple[list[str], str, str] | None:
     """The columns of the samples, of the features' names and of the values."""
-    if not 3 <= len(table.columns) <= _LONG_WIDTH or not (value := _value_column(table)):
+    if not 3 <= len(table.columns) <= _LONG_WIDTH or len(table.numeric) > 4:
+        return None
+    if len(table) == len(others[0]) and not any(map(roles.has_feature_name, table.columns)):
+        return None
+    if not (value := _value_column(table)):
         return None
     rest = [column for column in table.columns if column != value]
-    if sum(column in table.places for column in rest) > 3:
-        return None
     counts = {column: roles.distinct(table, column) for column in rest}
     repeated = [column for column in rest if 1 < counts[column] <= 0.7 * len(table)]
-    named = [column for column in repeated if _FEATURE_NAME.fullmatch(column)]
-    if len(repeated) < 2 or (len(table) == len(others[0]) and not named):
+    named = [column for column in repeated if roles.has_feature_name(column)]
+    if len(repeated) < 2:
         return None
 
     linked = {*filter(roles.has_id_name, repeated)}
@@ -201,8 +199,15 @@ def _long_form(table: Table, others: Sequence[Table]) -> tuple[list[str], str, s
 
 
 def _value_column(table: Table) -> str | None:
-    numeric = [column for column in table.numeric if not roles.has_id_name(column)]
-    return next(filter(_VALUE_NAME.fullmatch, numeric), numeric[-1] if numeric else None)
+    """Numbers that name samples or features each come up equally often, and values do not."""
+
+    def is_balanced(column: str) -> bool:
+        sizes = np.bincount(_codes(table, [column]))
+        return bool(sizes.max() > 1 and (sizes == sizes.max()).mean() > 0.6)
+
+    numeric = [column for column in table.numeric if not roles.is_id(table, column)]
+    named = filter(_VALUE_NAME.fullmatch, numeric)
+    return next(named, None) or min(reversed(numeric), key=is_balanced, default=None)
 
 
 def _codes(table: Table, columns: Sequence[str]) -> Array:

@@ -39,13 +39,16 @@ def without_summaries(table: Table, trust_names: bool = True) -> Table:
 
     tags = _tags(table)
     first = len(table) - len(tags)
+    after_gaps = np.flatnonzero(np.diff(table.rows) > 1) + 1
+    if len(after_gaps) == 1 and after_gaps[0] > max(3, len(table) - _CLOSING_ROWS):
+        first = min(first, int(after_gaps[0]))  # without names, only an empty row sets them apart
     for row in range(first, len(table)):
         if dropped[row] or _is_a_statistic(table.values[row], table.values[:row][~dropped[:row]]):
             dropped[row:] = True
             break
     if not dropped.any() or dropped.all():
         return table
-    names = [_tag(table, row) or table.place(row) for row in np.flatnonzero(dropped)[:7]]
+    names = [_tag(table, row) or table.place(row) for row in np.flatnonzero(dropped).tolist()]
     kept = table.take(np.flatnonzero(~dropped))
     return kept.noting(f"left out, as they sum up the other rows: {listed(names)}.")
 

@@ -131,7 +131,7 @@ class Table:
             raise self._not_a_number(rows[0], columns[places[0]], others=len(rows) - 1)
         return values
 
-    def place(self, row: int) -> str:
+    def place(self, row: int | np.integer) -> str:
         return f"{'column' if self.turned else 'row'} {self.rows[row]}"
 
     def fault(self, row: int, column: str, what: str) -> TableError:

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from vcca_core.arrays import Array
 from vcca_core.readers.tables.header import Line, find_start
-from vcca_core.readers.tables.layout import Layout
+from vcca_core.readers.tables.layout import Layout, Mark
 from vcca_core.readers.tables.numbers import is_number, with_numbers
 from vcca_core.readers.tables.table import (
     Table,
@@ -66,7 +66,7 @@ def table_in_text(name: str, text: str, layout: Layout, delimiters: str = DELIMI
     cells, rows = _without_gaps(cells, rows, bool(header), notes)
     if not len(rows):
         raise TableError(f"{name} has a header but no rows.")
-    usual = "," if delimiter == ";" else "."
+    usual: Mark = "," if delimiter == ";" else "."
     table = with_numbers(name, cells, rows, bool(header), layout.decimal, usual)
     return replace(table, notes=[*(f"{name}: {note}" for note in notes), *table.notes])
 
@@ -174,14 +174,14 @@ def _names(header: list[str], rows: list[Line], width: int) -> list[str]:
 
 def _without_footnotes(text: str, delimiter: str, width: int, notes: list[str]) -> str:
     """Closing lines of words, with no other cell beside them."""
-    start = max(0, len(text) - 5000)
-    lines = text[start:].splitlines(keepends=True)
+    lines = text[-100_000:].splitlines(keepends=True)
     end, footnote = len(text), ""
-    for line in reversed(lines[1:] if width > 1 else []):
-        cells = next(csv.reader([line.strip()], delimiter=delimiter), [])
-        if any(cells):
+    for above, line in reversed(list(pairwise(lines)) if width > 1 else []):
+        cells = [cell for cell in next(csv.reader([line.strip()], delimiter=delimiter), []) if cell]
+        if cells:
             is_words = re.search(r"[^\W\d]{2}[ :]|[^\W\d] [^\W\d]", line)
-            if not is_words or any(cells[1:]) or line.count('"') % 2:
+            is_apart = not above.replace(delimiter, "").strip() and not is_number(cells[0])
+            if not (is_words or is_apart) or len(cells) > 1 or line.count('"') % 2:
                 break
             footnote = cells[0]
         end -= len(line)
