@@ -1,22 +1,26 @@
 """The start page: a tour in six steps, each with one thing to try."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
 from pages.charts import show
 from pages.charts.diagram import diagram
 from pages.panels import your_digit
-from pages.shell import cache
-from pages.shell.controls import choice, digit_choice, draw_again, examples, row, slider, steps
+from pages.shell import cache, models, needs
+from pages.shell.controls import choice, draw_again, row, slider, steps
 from pages.shell.frame import frame
 from pages.shell.navigation import link
 from pages.shell.warm_up import warm_up
 from pages.shell.words import PRIVATE, PRIVATE_Y, SHARED
 from vcca_core.analysis.traversals import grid
-from vcca_core.datasets.noisy_mnist import turned_to
+from vcca_core.datasets.noisy_mnist import rotate
 
-run = frame("Start", "VCCA Explorer")
-digits = cache.test_digits()
+run = frame("Start", *needs.MODEL, needs.DIGITS, needs.ANGLE, title="VCCA Explorer")
+shown = cache.rows(run)
+digits, images = shown.pairs, shown.images()
+strip = partial(show.strip, images)
 
 
 def two_views() -> None:
@@ -25,9 +29,9 @@ def two_views() -> None:
         f"in common is {SHARED}: which digit it is. What view 1 keeps to itself, such as its tilt "
         f"and stroke, is {PRIVATE}. The model sees only such pairs, and never a label."
     )
-    rows = examples(draw_again("Try other pairs", "examples"))
-    show.strip("**View 1**: turned by up to 45°", digits.x[rows])
-    show.strip("**View 2**: another image of that digit, under noise", digits.y[rows])
+    rows = shown.examples(draw_again("Try other pairs", "examples"))
+    strip("**View 1**: turned by up to 45°", digits.x[rows])
+    strip("**View 2**: another image of that digit, under noise", digits.y[rows])
 
 
 def the_model() -> None:
@@ -35,15 +39,13 @@ def the_model() -> None:
         f"Networks squeeze each view into a few numbers, then redraw it from them. Both views are "
         f"redrawn from the one {SHARED}; only view 1 gets {PRIVATE}, and only view 2 {PRIVATE_Y}."
     )
-    if run.config.recipe.model.one_view:
-        cache.lacks(run, "view 2")
-    model = cache.explored(run).model
+    model = models.explore(run, needs.VIEW_2, needs.DECODER).model
     names = [name for name, size in model.sizes.items() if size]
     left, right = st.columns([3, 2], gap="medium")
     with right:
         off = choice("Try switching one off", ["none", *names], "off")
         seed = draw_again("Another pair", "examples")
-    pair = digits[examples(seed)[[(seed + 1) * 3 % 10]]]  # every digit has its turn
+    pair = digits[shown.examples(seed)[[(seed + 1) * 3 % 10]]]  # every digit has its turn
     found = {
         "z": model.shared(pair.x),
         "h_x": model.private(pair.x),
@@ -52,7 +54,7 @@ def the_model() -> None:
     z, h_x, h_y = (values * (name != off) for name, values in found.items())
     again = {"x again": model.decode(z, h_x), "y again": model.decode(z, h_y, "y")}
     with left:
-        diagram({"x": pair.x, "y": pair.y, **again}, names, off)
+        diagram(images, {"x": pair.x, "y": pair.y, **again}, names, off)
     with right.expander("The paper's objective (equation 10)"):
         st.latex(
             r"\begin{aligned}\log p(x, y) \ge{}& \mathbb{E}[\log p(x \mid z, h_x)] \\"
@@ -67,13 +69,11 @@ def shared() -> None:
         f"Ten images of one digit, redrawn from {SHARED} alone. The more alike they come out, the "
         "less z holds besides the digit. Compare the models above."
     )
-    digit = digit_choice("Try another digit", "z", 3)
-    rows = np.flatnonzero(digits.labels == digit)[:10]
-    show.strip("View 1", digits.x[rows])
-    explored = cache.explored(run)
-    show.strip(
-        f"From {SHARED} alone", explored.model.decode(explored.z[rows], 0 * explored.h[rows])
-    )
+    digit = shown.choose_class("Try another digit", "z", 3)
+    rows = np.flatnonzero(shown.labels == digit)[:10]
+    strip("View 1", digits.x[rows])
+    explored = models.explore(run, needs.DECODER)
+    strip(f"From {SHARED} alone", explored.model.decode(explored.z[rows], 0 * explored.h[rows]))
 
 
 def private() -> None:
@@ -82,11 +82,13 @@ def private() -> None:
         "turn with it, and stay the digits that they are."
     )
     angle = slider("Try turning the 7", range(-45, 46, 5), "angle", 30, unit="°")
-    seven, rows = turned_to(digits, 0, angle), examples(0)
-    show.strip("The 7", seven)
-    explored = cache.explored(run, needs_private=True)
+    rows, first = shown.examples(0), np.flatnonzero(shown.labels == 7)[0]
+    turned = rotate(images.show(digits.x[first])[..., 0], angle - shown.angles[first])
+    seven = turned.clip(0, 1).reshape(1, -1)
+    strip("The 7", seven)
+    explored = models.explore(run, needs.PRIVATE)
     styled = grid(explored.model.decode, explored.z[rows], explored.model.private(seven))
-    show.strip(f"Their own {SHARED}, and the 7's {PRIVATE}", styled[:, 0])
+    strip(f"Their own {SHARED}, and the 7's {PRIVATE}", styled[:, 0])
 
 
 def swap() -> None:
@@ -95,15 +97,15 @@ def swap() -> None:
         "digit, with the tilt and stroke of the second."
     )
     with row():
-        first = digit_choice("Try z from", "z", 3)
-        second = digit_choice("and h_x from", "h", 7)
+        first = shown.choose_class("Try z from", "z", 3)
+        second = shown.choose_class("and h_x from", "h", 7)
         seed = draw_again("Other handwriting", "examples")
-    a, b = examples(seed)[[first]], examples(seed + 1)[[second]]
-    explored = cache.explored(run, needs_private=True)
+    a, b = shown.examples(seed)[[first]], shown.examples(seed + 1)[[second]]
+    explored = models.explore(run, needs.PRIVATE)
     show.tiles(
-        (":blue[**z**] from", digits.x[a]),
-        (":orange[**h_x**] from", digits.x[b]),
-        ("give", explored.model.decode(explored.z[a], explored.h[b])),
+        (images, ":blue[**z**] from", digits.x[a]),
+        (images, ":orange[**h_x**] from", digits.x[b]),
+        (images, "give", explored.model.decode(explored.z[a], explored.h[b])),
     )
 
 
@@ -113,7 +115,7 @@ def your_own() -> None:
     with left:
         brought = your_digit.sketchpad()
     with right:
-        your_digit.present(cache.explored(run, needs_decoder=False), brought)
+        your_digit.present(models.explore(run), brought)
 
 
 def where_next() -> None:

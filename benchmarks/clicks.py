@@ -24,7 +24,7 @@ CONTROLS = {
     "Tour: step": ("", ["2 The model", "3 Shared", "4 Private", "5 The swap", "6 Your own"]),
     "Tour: swap": ("?step=5+The+swap", list("0124")),
     "Model": ("traversals", ["VCCA-private", "VCCA-cross"]),
-    "Maps: colour": ("maps", ["Rotation", "Ink", "SVM mistakes", "Digit"]),
+    "Maps: colour": ("maps", ["Rotation", "Ink (view 1)", "SVM mistakes", "Digit"]),
     "Maps: images": ("maps", ["Images", "Dots"]),
     "Reconstructions": ("reconstructions", ["Other digits"]),
     "Traversals: styles": ("traversals", ["New styles"]),
@@ -33,7 +33,7 @@ CONTROLS = {
     "SVM: labels, pixels": ("svm?features=pixels", ["10", "30", "300", "1000"]),
     "Your digit: styles": ("your_digit", ["New styles"]),
     "Training: terms": ("training", ["Each term of the loss"]),
-    "Compare": ("compare", ["Maps", "Dropout", "mu", "Penalty", "Errors"]),
+    "Compare": ("compare", ["Maps", "Dropout", "mu", "Penalty", "Scores"]),
     "Lesson": ("from_cca", ["2 Covariance", "3 A bend", "4 Parts", "1 PCA or CCA"]),
 }
 

@@ -66,7 +66,7 @@ def digits(folder: Path) -> None:
 
         report(
             f"Variants of a {name}-megapixel photo",
-            ["variants", path, "--out", folder / "v.png"],
+            ["variants", path, "--out", folder / "v.png", "--force"],
             vary,
         )
     report("Evaluate the default model", ["evaluate", "vcca-cross"], None)
@@ -107,7 +107,9 @@ def tables(folder: Path) -> None:
         seconds, peak = command("fit", folder / "x.csv", folder / "y.csv", "--out", run.path)
         last, model = run.history()[-1], vc.load(run.path)
         epoch = (last["seconds"] - last["evaluation_seconds"]) / last["epoch"]
-        encode, _ = command("encode", run.path, folder / "x.csv", "--out", folder / "z.csv")
+        encode, _ = command(
+            "encode", run.path, folder / "x.csv", "--out", folder / "z.csv", "--force"
+        )
         transform = timeit.timeit(lambda: model.transform(x), number=1)  # noqa: B023
         print(
             f"| {rows:,} | {seconds:.0f} | {epoch:.3g} | {peak:.2f} "

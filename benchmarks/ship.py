@@ -11,13 +11,13 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from vcca_core.datasets.noisy_mnist import noisy_mnist
+from vcca_core.datasets.base import SPLITS
 from vcca_core.paths import shipped_runs_folder
 from vcca_core.runs import files
 from vcca_core.runs.catalog import find_run
 from vcca_core.runs.folder import CONFIG, HISTORY, WEIGHTS, Run
 from vcca_core.runs.preview import write_preview
-from vcca_core.runs.results import write_results
+from vcca_core.runs.scoring import write_results
 from vcca_core.training.progress import progress_bar
 
 
@@ -43,10 +43,10 @@ def ship(
         if not all(np.isfinite(array).all() for array in half.values()):
             raise typer.BadParameter("Some weights are too large for half precision.")
         files.write_arrays(target.path / WEIGHTS, half)
-        model, tuning = target.model(), noisy_mnist("tune")
-        write_preview(target.path, model, tuning)
+        model, splits = target.model(), [target.dataset.split(name) for name in SPLITS]
+        write_preview(target, model, splits[1])
         with progress_bar() as report:
-            write_results(target, model, noisy_mnist("train"), tuning, report)
+            write_results(target, model, splits, report)
     print(target.path, target.scores())
 
 

@@ -11,11 +11,11 @@ import typer
 
 from vcca_core import read_digit
 from vcca_core.runs.catalog import DEFAULT_RUN, find_run
-from vcca_core.runs.digit_model import DigitModel
+from vcca_core.runs.loaded import LoadedModel
 
 
 def main(folder: Path, run: str = DEFAULT_RUN) -> None:
-    model, paths, right = DigitModel(find_run(run)), sorted(folder.rglob("[0-9]_*")), 0
+    model, paths, right = LoadedModel(find_run(run)), sorted(folder.rglob("[0-9]_*")), 0
     for path in paths:
         try:
             verdict = str(model.verdict(read_digit(path)))

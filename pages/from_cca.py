@@ -6,13 +6,14 @@ import numpy as np
 import streamlit as st
 
 from pages.charts import show
-from pages.shell import cache
+from pages.shell import cache, models
 from pages.shell.controls import row, slider, steps
 from pages.shell.frame import frame
 from pages.shell.navigation import link
 from pages.shell.warm_up import warm_up
-from pages.shell.words import SHADES, SHARED
-from vcca_core.reports.pictures import PRIVATE_COLOUR, SHARED_COLOUR, wrapped
+from pages.shell.words import SHARED
+from vcca_core.reports.colours import PRIVATE_COLOUR, SHADES, SHARED_COLOUR
+from vcca_core.reports.pictures import wrapped
 from vcca_core.reports.scatter import scatter
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ frame("From CCA to VCCA", chooses=False)
 
 @st.cache_resource(show_spinner="Fitting", max_entries=256)
 def taught(signal: float, noise: float, bend: float) -> Lesson:
-    cache.load_libraries()
+    models.load_libraries()
     from vcca_core.estimators.lesson import teach
 
     return teach(signal, noise, bend)
@@ -60,7 +61,7 @@ def compare(lesson: Lesson, methods: tuple[str, ...]) -> None:
     for method in methods:
         label = f"**{method}**: correlation {lesson.correlation(method):.2f}"
         pictures[label] = scatter(lesson.readings[method], shades, SHADES)
-    show.gallery(pictures, 4)
+    show.gallery(list(pictures.items()), 4)
     with row():
         show.colour_scale(SHADES, "low", "the shared number", "high")
         show.legend((PRIVATE_COLOUR, SHARED_COLOUR), ("PCA's line", "CCA's line"))
@@ -119,7 +120,7 @@ def parts() -> None:
             found = found / np.abs(found).max(1, keepdims=True)
             shown = found / 2 + 0.5 if found.min() < -0.1 else found
             with st.container(gap="xxsmall"):
-                show.picture(wrapped(shown, 8), "Sixteen parts")
+                show.picture(wrapped(cache.rows(run).images(), shown, 8), "Sixteen parts")
                 st.markdown(f"**{run.config.recipe.model.label}**. {remark}")
     st.caption("White adds ink. Where the background is grey, black takes ink away.")
 

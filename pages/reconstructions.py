@@ -1,48 +1,60 @@
-"""Figures 5 and 8: each view beside the mean and standard deviation that the models give it."""
+"""Figures 5 and 8: a view beside the mean and standard deviation that a model gives it."""
 
 import streamlit as st
 
 from pages.charts import show
-from pages.shell import cache
-from pages.shell.controls import choice, draw_again, examples, row
-from pages.shell.frame import frame
+from pages.shell import cache, models, needs
+from pages.shell.controls import choice, draw_again, row
+from pages.shell.frame import frame, visible_runs
 from pages.shell.warm_up import warm_up
-from pages.shell.words import HEAT, PRIVATE, PRIVATE_Y, SHARED, as_text, run_name
-from vcca_core.arrays import View
-from vcca_core.reports.pictures import stacked
+from pages.shell.words import FEATURED, PRIVATE, PRIVATE_Y, SHARED, as_text, run_name
+from vcca_core.arrays import VIEWS
+from vcca_core.reports.colours import HEAT
+from vcca_core.reports.posters import Labelled
+from vcca_core.runs.folder import Run
 
 MAX_STD = 0.5
 
-run = frame("Reconstructions")
-lead = st.container()
+run = frame("Reconstructions", *needs.MODEL, needs.IMAGES, needs.DECODER)
+rows, lead = cache.rows(run), st.container()
+others = {
+    FEATURED[name]: other
+    for name, other in visible_runs().items()
+    if name in FEATURED and other != run and other.dataset.identity == run.dataset.identity
+}
 with row():
-    view: View = "y" if choice("Redraw", ("View 2", "View 1"), "view") == "View 2" else "x"
-    rows = examples(draw_again("Other digits", "examples"))
+    has_both = needs.meets(run, needs.VIEW_2, needs.IMAGES_2)
+    index = int(has_both and choice("Redraw", ("View 2", "View 1"), "view") == "View 2")
+    beside = choice("Compare with", ["Nothing", *others], "beside") if others else "Nothing"
+    chosen = rows.examples(draw_again(f"Other {rows.dataset.noun}s", "examples"))
+view, images, inputs = VIEWS[index], rows.images(index), rows.pairs.views[index][chosen]
+own = f" and {PRIVATE_Y if index else PRIVATE}" if needs.meets(run, needs.PRIVATE) else " alone"
 lead.markdown(
-    f"From {SHARED} alone, VCCA can only draw a typical digit. With {PRIVATE_Y} a model also draws "
-    "this handwriting, and is sure (dark) along the stroke but unsure in the noise."
-    if view == "y"
-    else f"VCCA must fit the tilt of view 1 into {SHARED}; the others have {PRIVATE} for it. "
-    "Pixels are Bernoulli here, so a model is unsure (bright) at the edges of the stroke."
+    f"The model redraws view {index + 1} from {SHARED}{own}. The mean is its best guess; look at "
+    "what it keeps and what it loses. The standard deviation is bright where it is unsure."
 )
 
-inputs = getattr(cache.test_digits(), view)[rows]
-left, right = st.columns(2, vertical_alignment="bottom")
-with left:
-    pictures = [show.strip(f"**View {1 if view == 'x' else 2}**", inputs)]
-with right:
+
+def redraw(shown: Run, tile: int) -> list[Labelled]:
+    explored, name = models.explore(shown), as_text(run_name(shown))
+    latents = explored.z[chosen], explored.model.private(inputs, view)
+    means = explored.model.decode(*latents, view)
+    stds = explored.model.decode_std(*latents, view) / MAX_STD
+    unsure = images.show(stds).mean(-1).reshape(len(stds), -1)
+    return [
+        show.strip(images, f"**{name}**: mean", means, tile=tile),
+        show.strip(images.in_grey, f"**{name}**: standard deviation", unsure, HEAT, tile),
+    ]
+
+
+compared = [run, others[beside]] if beside in others else [run]
+pictures = []
+for shown, column in zip(compared, st.columns(len(compared)), strict=True):
+    with column:
+        first = show.strip(images, f"**View {index + 1}**", inputs, tile=96)
+        pictures += redraw(shown, tile=96)
+with row():
     show.colour_scale(HEAT, "0", "standard deviation", str(MAX_STD))
-papers = [cache.shipped()[name] for name in ("vcca", "vcca-private")]
-for shown in dict.fromkeys([*papers, run]):
-    if view == "y" and shown.config.recipe.model.one_view:
-        cache.lacks(shown, "view 2")
-    explored, name = cache.explored(shown), as_text(run_name(shown))
-    latents = explored.z[rows], explored.model.private(inputs, view)
-    left, right = st.columns(2)
-    with left:
-        pictures.append(show.strip(f"**{name}**: mean", explored.model.decode(*latents, view)))
-    with right:
-        stds = explored.model.decode_std(*latents, view) / MAX_STD
-        pictures.append(show.strip(f"**{name}**: standard deviation", stds, HEAT))
-show.download(stacked(pictures), "reconstructions")
+    key = {"standard deviation 0": HEAT[0], f"{MAX_STD / 2}": HEAT[2], f"{MAX_STD}": HEAT[-1]}
+    show.download("reconstructions", [first, *pictures], legend=key)
 warm_up()

@@ -4,24 +4,18 @@ import streamlit as st
 from rich.filesize import decimal
 
 from pages.charts import show
-from pages.shell import access
+from pages.shell import access, needs
 from pages.shell.frame import choose_run, frame, visible_runs
 from pages.shell.navigation import link
 from pages.shell.warm_up import warm_up
 from pages.shell.words import as_text, method_name
 from vcca_core.runs.catalog import is_shipped
-from vcca_core.runs.folder import RESULTS, Run, RunError
+from vcca_core.runs.folder import Run, RunError
 from vcca_core.runs.housekeeping import Entry, delete_run, rename_run, user_entries
 
 frame("Runs", chooses=False)
 visible = visible_runs()
 url_names = {run.path: name for name, run in visible.items()}
-
-
-def data_name(run: Run) -> str:
-    if tables := run.config.tables:
-        return " and ".join(tables.files)
-    return "noisy MNIST" if run.config.dataset == "noisy-mnist" else "data given in Python"
 
 
 def is_chosen(run: Run) -> bool:
@@ -67,14 +61,14 @@ def delete(run: Run) -> None:
 
 def card(entry: Entry) -> None:
     run = entry.run
-    facts = [entry.fault] if entry.fault else [method_name(run), data_name(run)]
+    facts = [entry.fault] if entry.fault else [method_name(run), run.dataset.title]
     facts += [f"{entry.created.astimezone():%Y-%m-%d %H:%M}", decimal(entry.size)]
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         heading = f"**{as_text(run.name)}** ({entry.state})"
         st.markdown(f"{heading}  \n{as_text(' · '.join(facts))}", width="stretch")
         with st.container(horizontal=True, width="content", vertical_alignment="center"):
             if run.path in url_names:
-                mapped = run.finished and (run.path / RESULTS).is_file()
+                mapped = needs.meets(run, *needs.RESULTS)
                 link("Latent maps" if mapped else "Training", "Open", url_names[run.path])
             if access.is_host():
                 busy = entry.state == "running"

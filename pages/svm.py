@@ -4,50 +4,67 @@ import numpy as np
 import streamlit as st
 
 from pages.charts import show
-from pages.panels import own_svm
-from pages.panels.few_labels import FEATURES, LABEL_COUNTS, verdicts
-from pages.shell import cache
-from pages.shell.controls import choice, digit_choice, row
+from pages.panels import few_labels
+from pages.shell import cache, models, needs
+from pages.shell.controls import choice, in_url, named_choice, row
 from pages.shell.frame import frame
 from pages.shell.warm_up import warm_up
-from pages.shell.words import PRIVATE, SHARED
+from pages.shell.words import PRIVATE, SHARED, as_text
 from vcca_core.reports.confusion import confusion_counts, worst_confusion
 from vcca_core.reports.pictures import wrapped
 
-run = frame("Live SVM", own=True)
-if run.config.tables:
-    own_svm.page(run)
-    st.stop()
-st.markdown(
-    f"A linear SVM gets a few labels and must read 10,000 test digits. Look at how few it needs on "
-    f"{SHARED}, how many on pixels, and how little {PRIVATE} says about the digit."
-)
-with row():
-    features = choice("Features", FEATURES, "features")
-    count = choice("Labels", LABEL_COUNTS, "labels", 100)
-cache.explored(run, needs_private=features in ("h_x", "both"), needs_decoder=False)
-digits = cache.test_digits()
-with st.spinner("Fitting the SVM"):
-    predictions, matrix = verdicts(run, features, count)
+AXES = "Rows are the true class, and columns the class that it was read as."
 
-left, right = st.columns(2, gap="medium")
+run = frame("Live SVM", *needs.MODEL)
+needs.require(run, needs.Need(few_labels.targets, "has no column of classes"))
+rows, targets = cache.rows(run), few_labels.targets(run)
+left, right = st.columns([6, 5], gap="medium")
 with left:
-    with st.container(horizontal=True):
-        st.metric("Accuracy", f"{np.mean(predictions == digits.labels):.1%}", width=150)
-        st.metric("Chance", f"{1 / 10:.0%}", width=150)
-    st.caption(
-        "Rows are the true digit, columns what it was read as. Each cell shows one of its digits."
+    st.markdown(
+        f"A linear SVM gets a few labels, and must classify {rows.dataset.noun}s that it has not "
+        f"seen. Look at how many it needs on {SHARED}, on {PRIVATE} and on the inputs themselves."
     )
-    show.picture(matrix, "The confusion matrix", width=520)
+    with row():
+        titles = [factor.title for factor in targets]
+        target = titles.index(named_choice("Predict", titles, "target")) if len(titles) > 1 else 0
+        kind = choice("Features", few_labels.features(run), "features")
+        count = choice("Labels", few_labels.LABEL_COUNTS, "labels", 100)
+    models.explore(run)
+    with st.spinner("Fitting the SVM"):
+        found, classes = few_labels.classify(run, target, kind, count), targets[target].classes
+    accuracy = np.mean(found.predictions == found.truth)
+    with st.container(horizontal=True):
+        st.metric("Accuracy", f"{accuracy:.1%}", width=150)
+        st.metric("Chance", f"{np.bincount(found.truth).max() / len(found.truth):.1%}", width=150)
+    summary = (
+        f"From {found.labels_used:,} labels, on {len(found.truth):,} test {rows.dataset.noun}s."
+    )
+    st.caption(f"{summary} Chance is always naming the commonest class.")
+
+counts = confusion_counts(found.truth, found.predictions, len(classes))
 with right:
-    st.subheader("Look inside a cell", anchor=False)
-    if st.toggle("The commonest mistake", True, key="commonest", bind="query-params"):
-        true, read = worst_confusion(confusion_counts(digits.labels, predictions))
+    if found.picture:
+        show.picture(found.picture, "The confusion matrix", width=480)
     else:
-        true, read = digit_choice("True digit", "true", 4), digit_choice("Read as", "read", 9)
-    rows = np.flatnonzero((digits.labels == true) & (predictions == read))
-    st.markdown(f"A **{true}** was read as **{read}** in {len(rows):,} of the test digits.")
-    if len(rows):
-        show.picture(wrapped(digits.x[rows[:48]], 8), "The digits in the cell", width=480)
-    show.download(matrix, "confusion-matrix", scale=1)
+        show.matrix("", counts, classes)
+    st.caption(f"{AXES} The diagonal was read rightly.")
+
+if found.picture:
+    with left:
+        st.subheader("Look inside a cell", anchor=False)
+        if st.toggle("The commonest mistake", **in_url("commonest", (True, False))):
+            true, read = worst_confusion(counts)
+        else:
+            true = classes.index(named_choice("True class", classes, "digit_true"))
+            read = classes.index(named_choice("Read as", classes, "digit_read", classes[-1]))
+        inside = found.rows[(found.truth == true) & (found.predictions == read)]
+        mistake = f"**{as_text(classes[true])}** was read as **{as_text(classes[read])}**"
+        st.markdown(f"{mistake} {len(inside):,} times.")
+        if len(inside):
+            cell = wrapped(rows.images(), rows.pairs.x[inside[:48]], 12)
+            show.picture(cell, "The images in the cell", width=560)
+    with right:
+        title = f"A linear SVM on {kind} of {run.name}: {accuracy:.1%} right. {summary}"
+        key = {"read rightly": "#0b7a6e", "the commonest mistakes": "#bd1f01"}
+        show.download("confusion-matrix", [(AXES, found.picture)], 1, title=title, legend=key)
 warm_up()

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from pages.panels.live_run import watch, watch_curves
-from pages.shell import access, cache
-from pages.shell.controls import row
+from pages.shell import access, models
+from pages.shell.controls import in_url, row
 from pages.shell.frame import choose_run, frame, visible_runs
 from pages.shell.warm_up import warm_up
 from pages.shell.words import SHARED, as_text
+from vcca_core.datasets.registry import DEFAULT_DATASET, find_dataset
 from vcca_core.runs import jobs
 from vcca_core.runs.folder import Run
 from vcca_core.runs.status import status
@@ -49,8 +50,9 @@ def starter(chosen: Run) -> None:
     try:
         changes = {"epochs": whole_number("Epochs", epochs, 1, MAX_EPOCHS)} if usual else {}
         number = whole_number("Seed", seed, 0, MAX_SEED)
-        plan = f"Start trains a new run of **{name}** on noisy MNIST, whichever run is shown below."
-        if chosen.config.dataset != "noisy-mnist":
+        data = find_dataset(DEFAULT_DATASET).title
+        plan = f"Start trains a new run of **{name}** on {data}, whichever run is shown below."
+        if chosen.dataset.is_private:
             plan += " To train on your own tables, go to Your data."
         st.caption(plan)
         if start:
@@ -65,8 +67,12 @@ training, runs = now_training(), visible_runs()
 if training and "run" not in st.query_params:
     choose_run(training)
 
-run = frame("Training", unfinished=True, own=True)
-of_digits = run.config.dataset == "noisy-mnist"
+run = frame("Training")
+figure_7 = {
+    role: runs[name]
+    for role, name in (("dropout", "vcca-private"), ("no dropout", "vcca-private-no-dropout"))
+    if runs[name].dataset.identity == run.dataset.identity
+}
 st.markdown(f"Train a model, and watch clusters form in {SHARED}.")
 with st.container(key="unseen_look_out"):
     look_out(training)
@@ -82,24 +88,23 @@ with st.container():
         starter(run)
 
 with st.spinner("Loading"):
-    cache.load_libraries()
+    models.load_libraries()
 watch(run)
 
 st.subheader("Curves", anchor=False)
 st.markdown(
     "They are measured on the tuning split, unless their title says otherwise."
-    + (" The grey ones are the paper's VCCA-private with and without dropout." if of_digits else "")
+    + (" The grey ones are the paper's VCCA-private with and without dropout." if figure_7 else "")
 )
 with row():
-    other = st.selectbox("Compare with", runs, None, key="compare", bind="query-params", width=320)
-    terms = st.toggle("Each term of the loss", key="terms", bind="query-params")
+    other = st.selectbox("Compare with", runs, None, width=320, **in_url("compare", [None, *runs]))
+    terms = st.toggle("Each term of the loss", **in_url("terms", (False, True)))
 
 roles = {
     "chosen": run,
     "compared": runs[other] if other else None,
+    **figure_7,
 }
-if of_digits:
-    roles |= {"dropout": runs["vcca-private"], "no dropout": runs["vcca-private-no-dropout"]}
 shown: dict[str, Run] = {}
 for role, candidate in roles.items():
     if candidate and candidate not in shown.values():

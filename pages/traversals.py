@@ -7,126 +7,132 @@ import numpy as np
 import streamlit as st
 
 from pages.charts import show
-from pages.shell import cache
-from pages.shell.controls import choice, digit_choice, draw_again, examples, row
+from pages.shell import cache, models, needs
+from pages.shell.controls import choice, draw_again, in_url, row, slider
 from pages.shell.frame import frame
 from pages.shell.warm_up import warm_up
 from pages.shell.words import PRIVATE, PRIVATE_Y, SHARED
 from vcca_core.analysis import traversals
-from vcca_core.arrays import View
-from vcca_core.reports.pictures import beside, inputs_and_grid, stacked
+from vcca_core.arrays import VIEWS
+from vcca_core.reports.pictures import inputs_and_grid, sheet
 
 STRONGEST = 8  # dimensions, shown before the rest are asked for
 
-run = frame("Traversals")
-digits = cache.test_digits()
+run = frame("Traversals", *needs.MODEL, needs.IMAGES, needs.DECODER)
+rows = cache.rows(run)
+x, images, noun = rows.pairs.x, rows.images(), rows.dataset.noun
+strip = partial(show.strip, images)
 
 
-def figure_9(view: View) -> None:
-    st.markdown(
-        f"Each row keeps the {SHARED} of the digit at its left. Each column is one random "
-        f"{PRIVATE if view == 'x' else PRIVATE_Y}. Look for one digit along a row and one style "
-        "down a column."
-    )
-    explored = cache.explored(run, needs_private=True)
-    with row():
-        seed = draw_again("New styles", "styles")
-        rows = examples(draw_again("Other digits", "examples"))
-        h = traversals.prior_samples(10, explored.model.sizes[f"h_{view}"], seed)
-        drawn = traversals.grid(partial(explored.model.decode, view=view), explored.z[rows], h)
-        picture = inputs_and_grid(digits.x[rows], drawn)
-        show.download(picture, "grid")
-    show.picture(picture, "Ten digits, each redrawn in ten styles", width=620)
+def figure_9(index: int) -> None:
+    explored = models.explore(run, needs.PRIVATE, needs.IMAGES_2 if index else needs.IMAGES)
+    left, right = st.columns(2, gap="medium")
+    with right:
+        layout = (
+            f"Each row keeps the {SHARED} of the {noun} at its left. Each column is one random "
+            f"{PRIVATE_Y if index else PRIVATE}."
+        )
+        st.markdown(f"{layout} Look at what stays the same along a row, and down a column.")
+        with row():
+            seed = draw_again("New styles", "styles")
+            chosen = rows.examples(draw_again(f"Other {noun}s", "examples"))
+            h = traversals.prior_samples(10, explored.model.sizes[f"h_{VIEWS[index]}"], seed)
+            decode = partial(explored.model.decode, view=VIEWS[index])
+            drawn = sheet(rows.images(index), traversals.grid(decode, explored.z[chosen], h))
+            picture = inputs_and_grid(images, x[chosen], drawn)
+            show.download("grid", [(layout, picture)])
+    with left:
+        show.picture(picture, "Ten images, each redrawn in ten styles", width=540)
 
 
 def dimensions() -> None:
     st.markdown(
         "One number at a time moves from -2 to 2, the strongest first. Look for a dimension that "
-        "you can name. An *unused* one is all but the same for every digit."
+        f"you can name. An *unused* one is all but the same for every {noun}."
     )
-    explored = cache.explored(run)
+    explored = models.explore(run)
     with row():
         space = choice("Sweep", ("h_x", "z") if explored.h.size else ("z",), "space")
-        digit = digit_choice("of a", "z", 3)
-        point = examples(draw_again("Other handwriting", "examples"))[digit]
+        which = rows.choose_class("of a", "z", 3)
+        point = rows.examples(draw_again("Another example", "examples"))[which]
     z, h, decode = explored.z[[point]], explored.h[[point]], explored.model.decode
     if space == "z":
         found = traversals.sweeps(lambda zs: traversals.grid(decode, zs, h), z[0], explored.z)
     else:
         found = traversals.sweeps(partial(traversals.grid, decode, z), h[0], explored.h)
     unused = sum(sweep.unused for sweep in found)
-    st.caption(f"{len(found)} dimensions, of which {unused} are unused.")
-    if len(found) > STRONGEST and not st.toggle("Show all", key="all", bind="query-params"):
+    st.caption(f"There are {len(found)} dimensions, of which {unused} are unused.")
+    if len(found) > STRONGEST and not st.toggle("Show all", **in_url("all", (False, True))):
         found = found[:STRONGEST]
     pictures = []
-    with st.grid(2, min_column_width=340):
+    with st.grid(3, min_column_width=340):
         for sweep in found:
-            mark = " :gray-badge[unused]" * sweep.unused
+            mark = " :gray-badge[unused]" if sweep.unused else ""
             label = f"**{space} {sweep.dimension + 1}**: effect {sweep.effect:.2f}{mark}"
-            pictures.append(show.strip(label, sweep.images, tile=62))
-    show.download(stacked(pictures), "dimensions")
+            pictures.append(strip(label, sweep.images, tile=62))
+    show.download("dimensions", pictures, title="Each dimension alone, from -2 to 2")
 
 
 def rotation() -> None:
+    explored = models.explore(run, needs.PRIVATE, needs.ANGLE)
     st.markdown(
-        f"No model was told about rotation, yet one direction in {PRIVATE} follows it; we used the "
-        "true angles only to find that direction. Look for digits that turn and stay themselves."
+        f"No model was told about rotation. We used the true angles to find the direction in "
+        f"{PRIVATE} that follows it best. Look at whether the {noun}s turn, and stay themselves."
     )
-    explored = cache.explored(run, needs_private=True)
     with row():
-        angle = st.slider("Angle", -45, 45, 0, 5, "%d°", "angle", width=420, bind="query-params")
-        rows = examples(draw_again("Other digits", "examples"))
-    h = traversals.RotationAxis.fit(explored.h, digits.angles).turned(explored.h[rows], angle)
-    pictures = [
-        show.strip("View 1", digits.x[rows]),
-        show.strip(f"Moved to {angle}° in {PRIVATE}", explored.model.decode(explored.z[rows], h)),
-    ]
-    show.download(stacked(pictures), "rotation")
+        angle = slider("Angle", range(-45, 46, 5), "angle", 0, unit="°")
+        chosen = rows.examples(draw_again(f"Other {noun}s", "examples"))
+    h = traversals.RotationAxis.fit(explored.h, rows.angles).turned(explored.h[chosen], angle)
+    turned = explored.model.decode(explored.z[chosen], h)
+    pictures = [strip("View 1", x[chosen]), strip(f"Moved to {angle}° in {PRIVATE}", turned)]
+    show.download("rotation", pictures)
 
 
 def interpolation() -> None:
     st.markdown(
-        f"From one image to another in a straight line. Moving only {SHARED} should change the "
-        f"digit; moving only {PRIVATE}, the style."
+        f"From one image to another in a straight line. Look at what changes when only {SHARED} "
+        f"moves, and when only {PRIVATE} does."
     )
     with row():
-        first, second = digit_choice("From a", "z", 3), digit_choice("to a", "h", 7)
-        seed = draw_again("Other handwriting", "examples")
-    a, b = examples(seed)[first], examples(seed + 1)[second]
-    explored = cache.explored(run)
+        first, second = rows.choose_class("From a", "z", 3), rows.choose_class("to a", "h", 7)
+        seed = draw_again("Other examples", "examples")
+    a, b = rows.examples(seed)[first], rows.examples(seed + 1)[second]
+    explored = models.explore(run)
     z, h = (traversals.between(latents[a], latents[b], 10) for latents in (explored.z, explored.h))
     paths = {f"{SHARED} only": (z, h[[0] * 10])}
     if h.size:
         paths |= {f"{PRIVATE} only": (z[[0] * 10], h), "**Both**": (z, h)}
-    show.tiles(("From", digits.x[a]), ("To", digits.x[b]), tile=100)
-    pictures = [show.strip(name, explored.model.decode(*path)) for name, path in paths.items()]
-    show.download(stacked(pictures), "interpolation")
+    left, right = st.columns([1, 4])
+    with left:
+        show.tiles((images, "From", x[a]), (images, "To", x[b]), tile=90)
+    with right:
+        drawn = [strip(name, explored.model.decode(*path), tile=72) for name, path in paths.items()]
+    show.download("interpolation", drawn)
 
 
 def arithmetic() -> None:
     st.markdown(
-        "A and B are the same digit in two styles, so A - B is a change of style. Added to C, in "
-        "both latent spaces, it should give C's digit with that change."
+        "A and B are of one class in two styles, so A - B is a change of style. Added to C, in "
+        "both latent spaces, it should give C with that change."
     )
     with row():
-        first, second = digit_choice("A and B are", "z", 3), digit_choice("C is", "h", 7)
-        seed = draw_again("Other handwriting", "examples")
-    rows = [examples(seed)[first], examples(seed + 1)[first], examples(seed + 2)[second]]
-    explored, signs = cache.explored(run), np.array([[1, -1, 1]])
-    result = explored.model.decode(signs @ explored.z[rows], signs @ explored.h[rows])
-    terms = zip(
-        ("**A**", "minus **B**", "plus **C**", "gives"), (*digits.x[rows], result), strict=True
-    )
-    show.download(beside(show.tiles(*terms)), "arithmetic")
+        first, second = rows.choose_class("A and B are", "z", 3), rows.choose_class("C is", "h", 7)
+        seed = draw_again("Other examples", "examples")
+    chosen = [rows.examples(seed + n)[which] for n, which in enumerate((first, first, second))]
+    explored, signs = models.explore(run), np.array([[1, -1, 1]])
+    result = explored.model.decode(signs @ explored.z[chosen], signs @ explored.h[chosen])
+    labels = "**A**", "minus **B**", "plus **C**", "gives"
+    terms = ((images, *term) for term in zip(labels, (*x[chosen], result), strict=True))
+    show.download("arithmetic", show.tiles(*terms), 8, columns=4)
 
 
 WALKS: dict[str, Callable[[], None]] = {
-    "Grid": partial(figure_9, "x"),
+    "Grid": partial(figure_9, 0),
     "Dimensions": dimensions,
     "Rotation": rotation,
     "Interpolation": interpolation,
     "Arithmetic": arithmetic,
-    "View 2 grid": partial(figure_9, "y"),
+    "View 2 grid": partial(figure_9, 1),
 }
 WALKS[choice("Walk", list(WALKS), "walk", hide_label=True)]()
 warm_up()

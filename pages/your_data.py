@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from pages.panels import live_run, own_maps, own_report, table_form
-from pages.shell import access, cache
+from pages.panels import findings, live_run, table_form
+from pages.panels.latent_maps import latent_maps
+from pages.shell import access, needs
 from pages.shell.controls import row
 from pages.shell.frame import choose_run, frame, visible_runs
 from pages.shell.navigation import link
@@ -48,8 +49,10 @@ def follow(run: Run) -> None:
             link("Compare", "Beside the baselines")
             link("Live SVM", "Classify with it")
     if run.finished:
-        own_report.verdict(run)
-        own_maps.page(run)
+        with needs.run_errors():
+            findings.verdict(run)
+            latent_maps(run)
+            findings.columns(run)
         return
     before = status(run).state
 
@@ -57,7 +60,7 @@ def follow(run: Run) -> None:
     def progress() -> None:
         if (now := status(run)).state != before:
             st.rerun()
-        with cache.run_errors():
+        with needs.run_errors():
             live_run.state(run, now)
 
     progress()
@@ -66,7 +69,7 @@ def follow(run: Run) -> None:
 chosen = visible_runs().get(st.query_params.get("run", ""))
 if not access.is_host():
     st.info(f"This page fits a model to your own two tables. {access.HOST_ONLY}")
-elif chosen and chosen.config.tables:
+elif chosen and chosen.config.data:
     follow(chosen)
 else:
     bring()

@@ -4,18 +4,19 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from pages.components.linked_maps import colouring, linked_maps
+from pages.components.linked_maps import linked_maps
 from pages.panels import your_digit
 from pages.panels.remap import stored_maps
-from pages.shell import cache
+from pages.shell import cache, models, needs
 from pages.shell.controls import choice
 from pages.shell.frame import frame
 from pages.shell.warm_up import warm_up
 from pages.shell.words import PRIVATE, SHARED
 from vcca_core.analysis.maps import place
+from vcca_core.reports.colours import by_class
 from vcca_core.serving import is_loopback
 
-run = frame("Your digit")
+run = frame("Your digit", *needs.MODEL, needs.DIGITS)
 st.markdown(
     f"Bring one digit. The model keeps its {SHARED} and makes up new {PRIVATE}: look for your "
     "digit in other people's handwriting. Nobody else sees it, and it is not saved."
@@ -32,7 +33,7 @@ with left:
         secure = address.scheme == "https" or is_loopback(address.hostname)
         brought = your_digit.photo(live=source == "Camera" and secure)
 with right:
-    explored = cache.explored(run, needs_decoder=False)
+    explored = models.explore(run)
     digit = your_digit.present(explored, brought)
 
 if digit is not None:
@@ -41,5 +42,7 @@ if digit is not None:
     spots = {name: place(*spaces[name], coordinates) for name, coordinates in maps.items()}
     with st.container(key="from_photo_maps"):
         st.subheader("Where it lands", anchor=False)
-        linked_maps(maps, colouring("Digit", cache.results(run)["predictions"]), yours=spots)
+        rows = cache.rows(run)
+    if maps:
+        linked_maps(rows, maps, by_class(rows.labels, rows.classes), yours=spots)
 warm_up()

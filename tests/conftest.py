@@ -3,8 +3,8 @@ import pytest
 from browsing import browser, server  # noqa: F401
 
 import vcca_core as vc
-from vcca_core.runs import results, training
-from vcca_core.runs.own import scoring
+from vcca_core.datasets.noisy_mnist import NoisyMNIST
+from vcca_core.runs import scoring
 
 
 @pytest.fixture(autouse=True)
@@ -20,16 +20,15 @@ def splits():
 
 
 @pytest.fixture
-def little_mnist(splits, monkeypatch):
-    """Runs train and score on the first 1,000 rows of each split."""
-    for module in (training, results):
-        monkeypatch.setattr(module, "noisy_mnist", lambda name: splits[name][:1000])
-    monkeypatch.setattr(results, "tsne_map", lambda latents, on_progress: latents[:, :2])
+def little_mnist(splits, monkeypatch, no_tsne):
+    """Runs train and are tuned on only 1,000 rows."""
+    little = splits | {name: splits[name][:1000] for name in ("train", "tune")}
+    monkeypatch.setattr(NoisyMNIST, "split", lambda self, name: little[name])
 
 
 @pytest.fixture
 def no_tsne(monkeypatch):
-    monkeypatch.setattr(scoring, "tsne_map", lambda latents: latents[:, :2])
+    monkeypatch.setattr(scoring, "tsne_map", lambda latents, on_progress: latents[:, [0, -1]])
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,18 @@
 import numpy as np
 import pytest
+from PIL import Image
 from sklearn.metrics import confusion_matrix
 from sklearn.svm import LinearSVC
 
 from vcca_core.analysis import maps, traversals
+from vcca_core.analysis.probes import probe
 from vcca_core.analysis.svm import LinearSVM, balanced_rows
+from vcca_core.analysis.tasks import Splits
+from vcca_core.datasets.factors import Factor
+from vcca_core.datasets.views import Images
 from vcca_core.reports import pictures
 from vcca_core.reports.confusion import confusion_counts, worst_confusion
+from vcca_core.reports.posters import poster
 
 random = np.random.default_rng(0)
 LABELS = np.arange(300) % 10
@@ -27,7 +33,7 @@ def test_few_labels_are_balanced_and_nested():
 
 def test_confusion_counts_have_true_digits_as_rows():
     predictions = np.where(LABELS == 4, 9, LABELS)
-    counts = confusion_counts(LABELS, predictions)
+    counts = confusion_counts(LABELS, predictions, 10)
     assert np.array_equal(counts, confusion_matrix(LABELS, predictions))
     assert worst_confusion(counts) == (4, 9)
 
@@ -70,6 +76,31 @@ def test_the_rotation_axis_changes_the_angle_and_nothing_else():
 
 def test_a_sheet_shows_each_digit_in_its_place():
     digits = random.random((2, 3, 784))
-    pixels = np.asarray(pictures.sheet(digits).convert("RGBA"))
+    pixels = np.asarray(pictures.sheet(Images(28, 28), digits).convert("RGBA"))
     assert pixels[30:58, 60:88, 0].ravel() / 255 == pytest.approx(digits[1, 2], abs=0.005)
     assert (pixels[28:30, :, 3] == 0).all()
+
+
+@pytest.mark.parametrize("constant_columns", [0, 2])
+def test_a_latent_of_one_dimension_gets_a_map_in_its_order(constant_columns):
+    values = np.repeat([0.0, 5.0], 20) + random.normal(0, 0.1, 40)
+    spots = maps.tsne_map(np.pad(values[:, None], ((0, 0), (0, constant_columns))))
+    assert all((maps.nearest(spots, spots[row], 2)[1] < 20) == (row < 20) for row in range(40))
+
+
+def test_a_full_circle_of_angles_is_probed_by_cosine_and_sine():
+    angles = Splits(*random.uniform(0, 360, (3, 200)))
+    circle = Splits(*(np.stack([np.cos(a), np.sin(a)], 1) for a in map(np.radians, angles)))
+    noise = Splits(*random.normal(size=(3, 200, 2)))
+    hue = Factor("hue", "angle")
+    assert probe(circle, hue, angles).test > 0.99 > 0.05 > probe(noise, hue, angles).test
+
+
+def test_a_poster_is_opaque_and_has_room_for_its_labels_and_legend():
+    dots = Image.new("RGBA", (300, 40))
+    bare, full = (
+        np.asarray(poster([(label, dots)], legend=legend))
+        for label, legend in (("", None), ("A label", {"one": "#ff0000"}))
+    )
+    assert (bare == 255).all()
+    assert {(255, 0, 0), (0, 0, 0)} <= set(map(tuple, full.reshape(-1, 3).tolist()))

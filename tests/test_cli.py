@@ -48,7 +48,7 @@ def test_variants_writes_a_grid_and_reads_the_digit(tmp_path):
     assert "reads a 4" in result.output
     assert Image.open(tmp_path / "grid.png").convert("L").getextrema() == (0, 255)
     again = vcca("variants", tmp_path / "grid.png", "--out", tmp_path / "grid.png")
-    assert "the image itself" in again.output
+    assert "add --force" in again.output
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -7,7 +8,7 @@ from vcca_core.paths import app_folder
 PAGES = [app_folder() / "README.md", *sorted((app_folder() / "docs").glob("*.md"))]
 EXAMPLES = [
     pytest.param(code, id=f"{page.name}-{number}")
-    for page in PAGES
+    for page in (*PAGES, Path(__file__).parent / "format-1" / "manual.md")
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
 ]
 

@@ -22,19 +22,16 @@ import vcca_core as vc
 from vcca_core.datasets.example_tables import example
 from vcca_core.readers.tables.layout import Layout
 from vcca_core.readers.tables.paired import read_paired
-from vcca_core.runs import files, jobs
+from vcca_core.runs import files, jobs, scoring
 from vcca_core.runs.catalog import new_run_path, user_runs
 from vcca_core.runs.folder import WEIGHTS, Run, RunError
-from vcca_core.runs.own import scoring
-from vcca_core.runs.own.report import findings
-from vcca_core.runs.own.stored import Rows
 from vcca_core.runs.plan import plan_fit
 from vcca_core.runs.status import holding, request_stop, status
 from vcca_core.runs.training import train_run
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.step import Step
 
-FORMAT_1 = Path(__file__).parent / "format-1"
+FORMAT_1 = Path(__file__).parent / "format-1" / "tables"
 pytestmark = pytest.mark.usefixtures("no_tsne")
 
 
@@ -51,7 +48,7 @@ def go_on(path, **options):
 
 def train_alone(path, started):
     torch.set_num_threads(1)
-    scoring.tsne_map = lambda latents: latents[:, :2]
+    scoring.tsne_map = lambda latents, on_progress: latents[:, :2]
     go_on(path, report=lambda message, _: message == "Training" and started.send(None))
 
 
@@ -152,16 +149,6 @@ def test_training_outlives_the_server_and_a_second_one_is_refused():
             request_stop(run)
             time.sleep(0.1)
     assert [(found.name, status(found).state) for found in user_runs()] == [("long-1", "stopped")]
-
-
-def test_a_run_of_format_1_opens_whole():
-    run = Run(FORMAT_1)
-    rows, results = Rows.of(run), run.arrays("results.safetensors")
-    x = run.scalings()["x"].undo(results["x"])
-    assert vc.load(FORMAT_1).transform(x) == pytest.approx(results["z"], abs=1e-4)
-    assert findings(rows).shares
-    assert rows.latents_csv().count(b"\n") == 1 + sum(run.config.tables.sizes)
-    assert (run.config.format, len(run.history()), len(run.search())) == (1, 5, 2)
 
 
 def leaves(value, path=()):

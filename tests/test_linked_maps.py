@@ -11,11 +11,11 @@ from browsing import download, settle, visiting
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
-from pages.shell.words import DIGIT_COLOURS, SHADES
 from vcca_core.paths import app_folder
+from vcca_core.reports.colours import CLASS_COLOURS, SHADES
 from vcca_core.reports.pictures import data_url
 
-COLOURS = np.array([ImageColor.getrgb(colour) for colour in DIGIT_COLOURS])
+COLOURS = np.array([ImageColor.getrgb(colour) for colour in CLASS_COLOURS])
 
 
 def packed(values, dtype):
@@ -29,7 +29,7 @@ def scattered(count, **changes):
         {"name": name, "title": name, "xy": packed(random.integers(2**16, size=2 * count), "<u2")}
         for name in ("z", "h_x")
     ]
-    colours = {"palette": DIGIT_COLOURS, "legend": list("abcdefghij"), "onTop": None}
+    colours = {"palette": CLASS_COLOURS, "legend": list("abcdefghij"), "onTop": None}
     points = {"shades": packed(np.arange(count) % 10, "u1"), "noun": "row", "facts": []}
     return {"maps": maps, "chosen": None, "atlas": None, **colours, **points, **changes}
 
@@ -155,7 +155,7 @@ def test_forty_rows_are_small_dots_and_are_named_as_text_beside_the_pointer(page
 
 @pytest.mark.parametrize(
     ("palette", "legend"),
-    [(DIGIT_COLOURS, [f"a class with a long name, {i}" for i in range(10)]), (SHADES, ["0", "9"])],
+    [(CLASS_COLOURS, [f"a class with a long name, {i}" for i in range(10)]), (SHADES, ["0", "9"])],
 )
 def test_the_downloaded_picture_has_its_legend(page, palette, legend):
     show(page, scattered(40, palette=palette, legend=legend))

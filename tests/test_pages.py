@@ -1,13 +1,17 @@
 """Every page under AppTest. What needs JavaScript is in test_browser.py."""
 
+import re
 import shutil
+from pathlib import Path
 
 import pytest
+import safetensors.numpy
 import streamlit
 from scripts import html, labels, pictures, sound, visit
 from streamlit.testing.v1 import AppTest
 
 import vcca_core as vc
+from pages.panels.remap import stored_maps
 from pages.shell import access
 from pages.shell.navigation import PAGES
 from pages.shell.words import as_text
@@ -17,6 +21,7 @@ from vcca_core.readers.tables.files import TableFile
 from vcca_core.readers.tables.layout import Layout
 from vcca_core.readers.tables.paired import read_paired
 from vcca_core.runs.catalog import find_run, new_run_path
+from vcca_core.runs.folder import Run
 from vcca_core.runs.plan import plan_fit
 from vcca_core.runs.training import train_run
 from vcca_core.serving import host_secret
@@ -41,7 +46,7 @@ def shows_something(page):
 def test_each_page_shows_a_picture_or_says_what_the_run_lacks(script, run):
     page = visit(script, run=run)
     lacks = [note.value for note in page.info]
-    assert shows_something(page) or lacks
+    assert shows_something(page) or "so this cannot be shown" in lacks[0]
     assert not lacks or run not in ("vcca-cross", "vcca-private")
 
 
@@ -92,7 +97,7 @@ def test_a_baseline_works_on_each_page_or_says_what_it_lacks(recipe):
         ("app.py", {"step": "2 The model"})
     ]:
         page = visit(script, run=run.name, **query)
-        assert shows_something(page) or "has no" in page.info[0].value
+        assert shows_something(page) or "cannot be shown" in page.info[0].value
 
 
 @pytest.fixture
@@ -110,15 +115,18 @@ def own_run(no_tsne):
 
 
 def test_a_run_on_tables_works_on_its_pages_and_its_names_stay_text(own_run):
-    maps = visit("pages/maps.py", run=own_run.name, column="列 (view 1)")
-    assert maps.selectbox("column").value == "列 (view 1)"
-    assert ("&lt;img src=x&gt;" in html(maps), "<img" in html(maps)) == (True, False)
+    maps = visit("pages/maps.py", run=own_run.name, colour="列 (view 1)")
+    assert maps.selectbox("colour").value == "列 (view 1)"
+    report = html(visit("pages/your_data.py", run=own_run.name))
+    assert ("&lt;img src=x&gt;" in report, "<img" in report) == (True, False)
     assert as_text("<b>.csv") in maps.caption[0].value
-    assert visit("pages/svm.py", run=own_run.name, own_features="raw").metric[0].value > "40"
+    svm = visit("pages/svm.py", run=own_run.name, features="raw")
+    assert float(svm.metric[0].value.rstrip("%")) > 40
+    assert f"on {own_run.dataset.origin.sizes[2]} test rows" in svm.caption[1].value
     assert "Raw inputs" in html(visit("pages/compare.py", run=own_run.name))
     assert visit("pages/training.py", run=own_run.name).get("plotly_chart")
     assert "Fit other tables" in labels(visit("pages/your_data.py", run=own_run.name))
-    assert "cannot show" in visit("pages/traversals.py", run=own_run.name).caption[0].value
+    assert "no pictures" in visit("pages/traversals.py", run=own_run.name).info[0].value
 
 
 def test_new_styles_change_the_grid_and_a_bookmark_brings_it_back():
@@ -178,3 +186,44 @@ def test_a_visitor_cannot_see_a_run_on_the_hosts_own_data(own_run):
     page = visit("pages/training.py", run="patients-1")
     assert "unknown here" in page.caption[0].value
     assert "patients-1" not in page.selectbox("compare").options
+
+
+@pytest.mark.parametrize("script", ["app.py", "pages/svm.py", "pages/traversals.py"])
+def test_a_page_that_needs_weights_offers_only_runs_that_have_them(script):
+    vc.load("vcca").save(new_run_path("copy"))
+    assert visit(script).menu_button("more_runs").options == [as_text("copy-1")]
+    assert len(visit("pages/maps.py").menu_button("more_runs").options) > 30
+
+
+def test_reconstructions_show_the_chosen_model_and_another_when_asked():
+    shown = {name: pictures(visit("pages/reconstructions.py", run=name)) for name in RUNS[:3]}
+    assert len({strips[1] for strips in shown.values()}) == 3
+    both = visit("pages/reconstructions.py", run="vcca", beside="VCCA-cross")
+    assert pictures(both) == shown["vcca"] + shown["vcca-cross"]
+
+
+def test_compare_sorts_the_methods_and_keeps_variants_under_theirs():
+    rows = re.findall(
+        r"<tr><td([^>]*)>([^<]*)</td>(?:<td[^>]*>([\d.]+)%)?", html(visit("pages/compare.py"))
+    )
+    methods = []
+    for indented, name, error in rows:
+        if not indented:
+            methods.append((name, []))
+        methods[-1][1].extend([float(error)] if error else [])
+    assert (methods[0][0], len(dict(methods)["VCCA"])) == ("VCCA-cross", 2)
+    assert all(errors == sorted(errors) for _, errors in methods)
+    assert methods == sorted(methods, key=lambda method: method[1][0])
+
+
+@pytest.mark.parametrize(("spread", "is_unused"), [(0.01, True), (1, False)])
+def test_an_unused_h_x_gets_a_note_instead_of_a_map(spread, is_unused):
+    path = shutil.copytree(
+        Path(__file__).parent / "format-1/tables", new_run_path("t"), dirs_exist_ok=True
+    )
+    results = safetensors.numpy.load_file(path / "results.safetensors")
+    results["h_x"] *= spread / results["h_x"].std(0)
+    safetensors.numpy.save_file(results, path / "results.safetensors")
+    notes = [note.value for note in visit("pages/maps.py", run=path.name).info]
+    assert any("is unused" in note for note in notes) == is_unused
+    assert list(stored_maps(Run(path))) == (["z"] if is_unused else ["z", "h_x"])

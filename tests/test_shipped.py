@@ -5,11 +5,11 @@ import pytest
 
 import vcca_core as vc
 from vcca_core.analysis.maps import nearest
+from vcca_core.datasets.noisy_mnist import NoisyMNIST
 from vcca_core.paths import shipped_runs_folder
-from vcca_core.reports.paper import TABLE_1
 from vcca_core.runs.catalog import find_run, shipped_runs
-from vcca_core.runs.digit_model import DigitModel
 from vcca_core.runs.folder import RESULTS, Run
+from vcca_core.runs.loaded import LoadedModel
 from vcca_core.training.recipes import RECIPES
 
 
@@ -44,7 +44,10 @@ def test_every_recipe_but_the_one_for_class_ships_its_results():
 
 
 def test_vcca_at_full_width_is_within_half_a_point_of_the_paper():
-    assert find_run("vcca-full").scores()["test_error"] <= TABLE_1["vcca-full"] + 0.005
+    assert (
+        find_run("vcca-full").scores()["test_error"]
+        <= NoisyMNIST.published_errors["vcca-full"] + 0.005
+    )
 
 
 @pytest.mark.parametrize(
@@ -52,7 +55,7 @@ def test_vcca_at_full_width_is_within_half_a_point_of_the_paper():
     [("dcca", 0.01), ("dccae", 0.01), ("contrastive", 0.01), ("cca", 0.02), ("mvae", 0.02)],
 )
 def test_no_baseline_is_much_weaker_than_in_the_paper(name, slack):
-    assert find_run(name).scores()["test_error"] <= TABLE_1[name] + slack
+    assert find_run(name).scores()["test_error"] <= NoisyMNIST.published_errors[name] + slack
 
 
 def test_the_default_model_separates_shared_from_private():
@@ -74,7 +77,7 @@ def test_the_checkpoints_fit_their_budget():
 
 @pytest.mark.parametrize("name", ["vcca", "vcca-private", "vcca-cross"])
 def test_z_and_h_x_are_the_same_found_together_or_apart(name):
-    model, x = DigitModel(find_run(name)), vc.noisy_mnist("test").x[:20]
+    model, x = LoadedModel(find_run(name)), vc.noisy_mnist("test").x[:20]
     z, h = model.latents(x)
     assert np.array_equal(z, model.shared(x))
     assert np.array_equal(h, model.private(x))

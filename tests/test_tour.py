@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from scripts import html, labels, pictures, sound, visit
 
 from pages.charts import diagram
-from pages.shell.cache import test_digits as digits_shown
+from vcca_core.datasets.noisy_mnist import noisy_mnist
 from vcca_core.estimators.lesson import teach
 
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}
@@ -93,7 +93,7 @@ def test_another_pair_comes_to_every_digit(monkeypatch):
     page = visit("app.py", step="2 The model")
     for _ in range(9):
         press(page, "Another pair")
-    digits = digits_shown()
+    digits = noisy_mnist("test")
     assert {digits.labels[(digits.x == x).all(1)][0] for x in shown} == set(range(10))
 
 

@@ -1,7 +1,7 @@
 """The Plotly charts of the Training page."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,9 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.shell.words import DIGIT_COLOURS
 from vcca_core.arrays import Array
+from vcca_core.datasets.factors import Factor
+from vcca_core.reports.colours import by_class
 
 # The run in focus, the one it is compared with, and the two that Figure 7 sets side by side.
 LINES: dict[str, dict[str, Any]] = {
@@ -59,30 +60,29 @@ def history_chart(curves: list[Curve], key: str, title: str, **y_axis: Any) -> g
     return go.Figure(traces, layout) if traces else None
 
 
-def cluster_chart(preview: Mapping[str, Array], factor: str, classes: Sequence[str]) -> go.Figure:
-    """Coloured by the `classes` of `factor`, or in one colour if there are none."""
-    points, names = preview["points"].astype(np.float32), list(classes) or [""]
-    if len(names) > len(DIGIT_COLOURS):
-        names[len(DIGIT_COLOURS) - 1 :] = ["others"]
-    shades = preview["labels"].clip(max=len(names) - 1)
+def cluster_chart(preview: Mapping[str, Array], factor: Factor | None) -> go.Figure:
+    """Coloured by the classes of `factor`, or in one colour if there is none."""
+    points = preview["points"].astype(np.float32)
+    colours = by_class(preview["labels"].astype(int), factor.classes if factor else [""])
+    shades, title = colours.shades, factor.title if factor else ""
     traces = [
         go.Scatter(
             x=points[shades == shade, 0],
             y=points[shades == shade, 1],
             name=html.escape(name[:24]),
             mode="markers",
-            marker={"color": DIGIT_COLOURS[shade], "size": 5},
-            hoverinfo="name" if classes else "skip",
+            marker={"color": colours.palette[shade], "size": 5},
+            hoverinfo="name" if factor else "skip",
         )
-        for shade, name in enumerate(names)
+        for shade, name in enumerate(colours.legend)
     ]
     axis = {"visible": False, "range": [-3.2, 3.2]}
     layout = {
         "height": 330,
         "margin": _MARGIN | {"t": 0},
         "dragmode": False,
-        "showlegend": bool(classes),
-        "legend": {"itemsizing": "constant", "title": {"text": html.escape(factor[:24])}, "y": 0.5},
+        "showlegend": bool(factor),
+        "legend": {"itemsizing": "constant", "title": {"text": html.escape(title[:24])}, "y": 0.5},
         "xaxis": axis,
         "yaxis": axis,
     }

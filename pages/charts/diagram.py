@@ -5,7 +5,9 @@ from collections.abc import Collection, Mapping
 import streamlit as st
 
 from vcca_core.arrays import Array
-from vcca_core.reports.pictures import PRIVATE_COLOUR, SHARED_COLOUR, data_url, sheet
+from vcca_core.datasets.views import Images
+from vcca_core.reports.colours import PRIVATE_COLOUR, SHARED_COLOUR
+from vcca_core.reports.pictures import data_url, sheet
 
 _GREY = "#80848c"
 # No one colour of text reads well on both a light and a dark page.
@@ -27,7 +29,7 @@ _ARROWS = {  # the ends of the lines into and out of each latent
 }
 
 
-def diagram(images: Mapping[str, Array], latents: Collection[str], off: str) -> None:
+def diagram(view: Images, images: Mapping[str, Array], latents: Collection[str], off: str) -> None:
     parts = [
         f'<marker id="tip" viewBox="0 0 8 8" refX="6" refY="4" markerWidth="5" markerHeight="5" '
         f'orient="auto"><path d="M0 0L8 4L0 8z" fill="{_GREY}"/></marker>',
@@ -36,7 +38,7 @@ def diagram(images: Mapping[str, Array], latents: Collection[str], off: str) -> 
     for name, (left, top, label) in _PICTURES.items():
         parts.append(
             f'<image x="{left}" y="{top}" width="110" height="110" '
-            f'style="image-rendering:pixelated" href="{data_url(sheet(images[name]))}"/>'
+            f'style="image-rendering:pixelated" href="{data_url(sheet(view, images[name]))}"/>'
             f'<text x="{left + 55}" y="{top - 10}">{label}</text>'
         )
     for name in latents:

@@ -2,13 +2,16 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import streamlit as st
 from PIL import Image
 
 from vcca_core.arrays import Array
+from vcca_core.datasets.views import Images
 from vcca_core.reports.pictures import data_url, png, sheet
+from vcca_core.reports.posters import Labelled, poster
 
 
 def picture(image: Image.Image, alt: str, width: int = 880) -> None:
@@ -17,26 +20,30 @@ def picture(image: Image.Image, alt: str, width: int = 880) -> None:
 
 
 def strip(
-    label: str, digits: Array, colours: Sequence[str] = ("black", "white"), tile: int = 112
-) -> Image.Image:
-    """A labelled row of digits."""
-    image = sheet(digits, colours)
+    view: Images,
+    label: str,
+    rows: Array,
+    colours: Sequence[str] = ("black", "white"),
+    tile: int = 112,
+) -> Labelled:
+    """A labelled row of images."""
+    image = sheet(view, rows, colours)
     with st.container(gap="xxsmall", width="content"):
         st.markdown(label)
-        picture(image, "A row of digits", width=tile * len(digits))
-    return image
+        picture(image, "A row of images", width=tile * len(rows))
+    return label, image
 
 
-def tiles(*labelled: tuple[str, Array], tile: int = 250) -> list[Image.Image]:
-    """Single digits side by side, each under its label. On a phone they shrink to fit."""
+def tiles(*labelled: tuple[Images, str, Array], tile: int = 250) -> list[Labelled]:
+    """Single images side by side, each under its label. On a phone they shrink to fit."""
     with st.grid(len(labelled), wrap=False, min_column_width=60, width=len(labelled) * (tile + 16)):
-        return [strip(label, digit.reshape(1, -1), tile=tile) for label, digit in labelled]
+        return [strip(view, label, row.reshape(1, -1), tile=tile) for view, label, row in labelled]
 
 
-def gallery(pictures: Mapping[str, Image.Image], columns: int) -> None:
+def gallery(pictures: Sequence[Labelled], columns: int) -> None:
     """Labelled pictures in rows; two to a row on a phone."""
     with st.grid(columns, min_column_width=150, key="gallery"):
-        for label, image in pictures.items():
+        for label, image in pictures:
             with st.container(gap="xxsmall"):
                 picture(image, "A cloud of points", width=image.width)
                 st.markdown(label)
@@ -51,12 +58,14 @@ def legend(colours: Sequence[str], names: Iterable[str]) -> None:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]], bars: int | None = None) -> None:
-    """Cells are text. Those of the column `bars` start with a percentage, which is drawn too."""
+    """Cells are text, and a leading tab indents one. A percentage in the column `bars` is drawn."""
 
     def cell(column: int, text: str) -> str:
-        share = re.match(r"[\d.]+", text) if column == bars else None
-        bar = f' class="bar" style="--length: {min(2 * float(share[0]), 100)}%"' if share else ""
-        return f"<td{bar}>{html.escape(text)}</td>"
+        share = re.match(r"([\d.]+)%", text) if column == bars else None
+        style = f' class="bar" style="--length: {min(2 * float(share[1]), 100)}%"' if share else ""
+        if text.startswith("\t"):
+            style = ' style="padding-left: 1.8em"'
+        return f"<td{style}>{html.escape(text)}</td>"
 
     head = "".join(f"<th>{html.escape(heading)}</th>" for heading in headings)
     body = "".join(f"<tr>{''.join(cell(*c) for c in enumerate(row))}</tr>" for row in rows)
@@ -88,11 +97,18 @@ def colour_scale(colours: Sequence[str], low: str, name: str, high: str) -> None
     st.html(f'<div class="scale">{bar}<p>{words}</p></div>')
 
 
-def download(image: Image.Image | Callable[[], Image.Image], name: str, scale: int = 4) -> None:
+def download(name: str, parts: Sequence[Labelled], scale: int = 4, **layout: Any) -> None:
+    """The pictures as one file, with their labels. `layout` is as for `poster`."""
+
     def content() -> bytes:
-        return png(image() if callable(image) else image, scale)
+        plain = [(_without_markdown(label), image) for label, image in parts]
+        return png(poster(plain, scale=scale, **layout))
 
     download_file("Download picture", content, f"{name}.png")
+
+
+def _without_markdown(text: str) -> str:
+    return re.sub(r"\\(.)|:[a-z-]+\[|\]|\*\*", lambda match: match[1] or "", text)
 
 
 def download_file(label: str, content: Callable[[], bytes], name: str) -> None:

@@ -1,4 +1,4 @@
-"""Shipped runs side by side, from their stored results alone."""
+"""Runs side by side, from their stored results alone."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,68 +7,84 @@ from PIL import Image
 
 from pages.charts import show
 from pages.shell import cache
-from pages.shell.words import DIGIT_COLOURS, as_text, duration, method_name
-from vcca_core.reports.paper import TABLE_1
-from vcca_core.reports.pictures import beside, stacked
+from pages.shell.words import as_text, duration, method_name
+from vcca_core.datasets.factors import Factor
+from vcca_core.reports.colours import Colouring, by_factor, by_number
 from vcca_core.reports.scatter import scatter
+from vcca_core.reports.scores import measures, ranked
 from vcca_core.runs.folder import Run
 
 _POINTS = 2000
 
 
-def error_table(names: Sequence[str], chosen: Run) -> None:
-    runs = [cache.shipped()[name] for name in names]
-    with cache.run_errors():
-        rows = [_error_row(run) for run in dict.fromkeys([*runs, chosen])]
-    show.table(["Method", "Our error", "The paper's", "Training", "Recipe"], rows, bars=1)
+@st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
+def ranking(runs: Sequence[Run]) -> tuple[list[str], list[list[str]], list[Run]]:
+    """The headings and rows of a table, with variants under their method; and its runs."""
+    dataset = cache.rows(runs[0]).dataset
+    shown, published = measures(dataset, runs[0].scores()), dataset.published_errors
+    if not shown:
+        return [], [], list(runs)
+    rows, order = [], []
+    for method, variants in ranked(runs, shown[0].key).items():
+        if len(variants) > 1:
+            rows.append([method])
+        for run in variants:
+            scores, recipe, label = run.scores(), run.config.recipe.name, method_name(run)
+            cells = [measure.text(scores) for measure in shown]
+            if "one_versus_one_error" in scores:
+                cells[0] += f" (one versus one: {scores['one_versus_one_error']:.1%})"
+            if published:
+                cells.insert(1, f"{published[recipe]:.1%}" if recipe in published else "")
+            if len(variants) > 1:
+                label = "\t" + (label.removeprefix(method).lstrip(", ") or "the usual")
+            seconds = [duration(row["seconds"]) for row in run.history()[-1:]]
+            rows.append([label, *cells, "".join(seconds), run.name])
+        order += variants
+    headings = [measure.heading for measure in shown]
+    if published:
+        headings.insert(1, "The paper's")
+    return ["Method", *headings, "Training", "Run"], rows, order
 
 
-def overlap_table(names: Mapping[str, str]) -> None:
+def overlap_table(runs: Mapping[Run, str]) -> None:
     rows = []
-    for run, label in _shipped(names).items():
-        last, scores = run.history()[-1], run.scores()
+    for run, label in runs.items():
+        last, scores, factor = run.history()[-1], run.scores(), run.dataset.factors[0].name
         overlaps = [f"{last[f'orthogonality_{view}']:.4f}" for view in "xy"]
-        rows.append(
-            [label, *overlaps, f"{scores['digit_from_h_x']:.0%}", f"{scores['test_error']:.2%}"]
+        leak = scores[f"{factor}_from_h_x"]
+        rows.append([label, *overlaps, f"{leak:.0%}", f"{scores['test_error']:.2%}"])
+    show.table(["", "Overlap with h_x", "With h_y", "Class from h_x", "Error on z"], rows)
+
+
+def maps(runs: Mapping[Run, str], columns: int) -> None:
+    first = next(iter(runs))
+    rows, (factor, colours) = cache.rows(first), _colours(first)
+    shown = measures(rows.dataset, first.scores())[:1]
+    pictures = [
+        (
+            ": ".join([f"**{as_text(label)}**", *(m.text(run.scores()) for m in shown)]),
+            small_map(run),
         )
-    show.table(["", "Overlap with h_x", "With h_y", "Digit from h_x", "Error on z"], rows)
-
-
-def maps(names: Mapping[str, str | None], columns: int) -> None:
-    pictures = {
-        f"**{as_text(label)}**: {run.scores()['test_error']:.1%}": small_map(run)
-        for run, label in _shipped(names).items()
-    }
-    show.legend(DIGIT_COLOURS, "0123456789")
+        for run, label in runs.items()
+    ]
+    count = min(len(cache.results(first)["map_z"]), _POINTS)
+    caption = f"Each map is of z for {count:,} {rows.noun}s, coloured by {factor.title}."
+    caption += "".join(f" The figure is its score on the test split: {m.heading}." for m in shown)
+    show.legend(list(colours.key.values()), colours.key)
     show.gallery(pictures, columns)
-    st.caption(f"{_POINTS:,} test digits in each map, and the SVM's error on all 10,000.")
-    drawn = list(pictures.values())
-    show.download(
-        lambda: stacked(
-            [beside(drawn[at : at + columns]) for at in range(0, len(drawn), columns)], 8
-        ),
-        "maps",
-        scale=1,
-    )
+    st.caption(as_text(caption))
+    show.download("maps", pictures, 1, columns=columns, title=caption, legend=colours.key)
 
 
-def _shipped(names: Mapping[str, str | None]) -> dict[Run, str]:
-    runs = {cache.shipped()[name]: label for name, label in names.items()}
-    return {run: label or method_name(run) for run, label in runs.items()}
-
-
-@st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=64)
-def _error_row(run: Run) -> list[str]:
-    scores, history, recipe = run.scores(), run.history(), run.config.recipe.name
-    error = f"{scores['test_error']:.2%}"
-    if "one_versus_one_error" in scores:
-        error += f" (one versus one: {scores['one_versus_one_error']:.1%})"
-    theirs = f"{TABLE_1[recipe]:.1%}" if recipe in TABLE_1 else ""
-    name = method_name(run) if run in cache.shipped().values() else f"Your {run.name}"
-    return [name, error, theirs, duration(history[-1]["seconds"]) if history else "", recipe]
-
-
-@st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN)
+@st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=128)
 def small_map(run: Run) -> Image.Image:
-    points = cache.results(run)["map_z"][:_POINTS]
-    return scatter(points, cache.test_digits().labels[: len(points)], DIGIT_COLOURS)
+    points, (_, colours) = cache.results(run)["map_z"][:_POINTS], _colours(run)
+    return scatter(points, colours.shades[: len(points)], colours.palette)
+
+
+def _colours(run: Run) -> tuple[Factor, Colouring]:
+    rows = cache.rows(run)
+    for factor in rows.dataset.factors:
+        return factor, by_factor(factor, rows.pairs.factors[factor.name])
+    view = rows.dataset.views[0]
+    return Factor(view.measures()[0], "number"), by_number(view.measure(0, rows.pairs.x))

@@ -1,36 +1,73 @@
 """The Live SVM page's classifier, kept for the next visitor who makes the same choice."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import streamlit as st
 from PIL import Image
 
-from pages.shell import cache
-from vcca_core.analysis.svm import LinearSVM, balanced_rows
+from pages.shell import cache, models
+from vcca_core.analysis.svm import balanced_rows
+from vcca_core.analysis.tasks import scaled_svm
 from vcca_core.arrays import Array
-from vcca_core.datasets.noisy_mnist import DigitPairs, noisy_mnist
+from vcca_core.datasets.factors import MAX_CLASSES, Factor
+from vcca_core.datasets.views import Images
 from vcca_core.reports.confusion import confusion_picture
 from vcca_core.runs.folder import Run
 
-FEATURES = ("z", "h_x", "both", "pixels")
 LABEL_COUNTS = (10, 30, 100, 300, 1000)
+_PICTURED_CLASSES = 16  # at most
+
+
+@dataclass(frozen=True)
+class Classified:
+    """Of the test rows whose class is known."""
+
+    rows: Array  # among those that pages show
+    truth: Array
+    predictions: Array
+    labels_used: int
+    picture: Image.Image | None
+
+
+def targets(run: Run) -> list[Factor]:
+    rows = cache.rows(run)
+    return [
+        factor
+        for factor in rows.dataset.factors
+        if 2 <= len(factor.classes) <= MAX_CLASSES
+        and all((part.factors[factor.name] >= 0).any() for part in rows.labelled_and_test)
+    ]
+
+
+def features(run: Run) -> list[str]:
+    private = ["h_x", "both"] if run.config.recipe.model.has_private else []
+    raw = "pixels" if isinstance(run.dataset.views[0], Images) else "raw"
+    return ["z", *private, raw, *(n for n in ("PCA", "CCA") if n.lower() in cache.results(run))]
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=64)
-def verdicts(run: Run, features: str, count: int) -> tuple[Array, Image.Image]:
-    """What an SVM that saw `count` labels makes of each test digit, and its confusion matrix."""
-    test, pool = cache.test_digits(), _labelled()
-    rows = balanced_rows(pool.labels, count)
-    learnt, tested = pool.x[rows], test.x
-    if features != "pixels":
-        explored = cache.latents(run)
-        z, h = explored.model.shared(learnt), explored.model.private(learnt)
-        options = {"z": ([z], [explored.z]), "h_x": ([h], [explored.h])}
-        learnt, tested = map(np.hstack, options.get(features, ([z, h], [explored.z, explored.h])))
-    predictions = LinearSVM.fit(learnt, pool.labels[rows]).predict(tested)
-    return predictions, confusion_picture(test.x, test.labels, predictions)
+def classify(run: Run, target: int, kind: str, count: int) -> Classified:
+    """What an SVM that saw `count` labels makes of each test row."""
+    factor, shown, explored = targets(run)[target], cache.rows(run), models.load(run)
+    pool, test = shown.labelled_and_test
+    labels, truth = pool.factors[factor.name], test.factors[factor.name]
+    known = np.flatnonzero(labels >= 0)
+    taught = known[balanced_rows(labels[known], max(count, len(factor.classes)))]
+    tested = len(shown.pairs) - len(test) + np.flatnonzero(truth >= 0)  # test rows are shown last
 
+    if kind in ("PCA", "CCA"):  # stored for the shown rows, which the labelled ones lead
+        stored = cache.results(run)[kind.lower()]
+        learnt, new = stored[taught], stored[tested]
+    elif kind in ("pixels", "raw"):
+        learnt, new = pool.x[taught], shown.pairs.x[tested]
+    else:
+        which = {"z": slice(1), "h_x": slice(1, 2), "both": slice(2)}[kind]
+        learnt = np.hstack([*explored.model.latents(pool.x[taught])][which])
+        new = np.hstack([explored.z, explored.h][which])[tested]
+    predictions, truth = scaled_svm(learnt, labels[taught], new), truth[truth >= 0]
 
-@st.cache_resource(show_spinner=False)
-def _labelled() -> DigitPairs:
-    tuning = noisy_mnist("tune")
-    return tuning[balanced_rows(tuning.labels, max(LABEL_COUNTS))]
+    view, picture = shown.dataset.views[0], None
+    if isinstance(view, Images) and len(factor.classes) <= _PICTURED_CLASSES:
+        picture = confusion_picture(view, shown.pairs.x[tested], truth, predictions, factor.classes)
+    return Classified(tested, truth, predictions, len(taught), picture)

@@ -3,17 +3,17 @@
 import math
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from pages.charts import curves, show
-from pages.shell import access, cache
+from pages.shell import access, cache, needs
 from pages.shell.words import PRIVATE, SHARED, as_text, run_name
 from vcca_core.analysis.history import with_bound
-from vcca_core.reports.pictures import inputs_and_grid
+from vcca_core.datasets.factors import Factor
+from vcca_core.datasets.views import Images
+from vcca_core.reports.pictures import inputs_and_grid, sheet
 from vcca_core.runs import jobs
 from vcca_core.runs.folder import PREVIEW, Run, RunError
-from vcca_core.runs.own.stored import Rows
 from vcca_core.runs.status import STOPPING, Status, request_stop, status
 from vcca_core.training.schedule import Schedule
 
@@ -35,7 +35,7 @@ def watch(run: Run) -> None:
     def panel() -> None:
         if (now := status(run)).state != before:
             st.rerun()
-        with cache.run_errors():
+        with needs.run_errors():
             state(run, now)
             _preview(run, "chosen")
 
@@ -48,7 +48,7 @@ def watch_curves(runs: dict[str, Run], terms: bool) -> None:
     @st.fragment(run_every=_period(*runs.values()))
     def panel() -> None:
         chosen = runs["chosen"]
-        with cache.run_errors():
+        with needs.run_errors():
             if compared := runs.get("compared"):
                 _preview(compared, "compared")
             if not (recipe := chosen.config.recipe).schedule:
@@ -135,28 +135,20 @@ def _preview(run: Run, role: str) -> None:
         private = run.config.recipe.model.has_private
         columns = f", each column one {PRIVATE}" if private else ""
         st.markdown(f"Each row has one {SHARED}{columns}")
-        show.picture(grid, "Ten digits, each redrawn in ten styles", width=365)
+        show.picture(grid, "Ten images, each redrawn in ten styles", width=365)
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
 def _glimpse(run: Run, written: int) -> tuple[Any, Any]:
     preview, grid = run.arrays(PREVIEW), None
-    if "grid" in preview:
-        grid = inputs_and_grid(preview["inputs"] / 255, preview["grid"] / 255)
-    return curves.cluster_chart(preview, *_classes(run)), grid
+    if "grid" in preview and isinstance(view := run.dataset.views[0], Images):
+        grid = inputs_and_grid(view, preview["inputs"] / 255, sheet(view, preview["grid"] / 255))
+    return curves.cluster_chart(preview, _coloured_by(run)), grid
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
-def _classes(run: Run) -> tuple[str, list[str]]:
-    """What the preview's labels stand for: the factor's name, and a name for each class."""
-    if run.config.dataset == "noisy-mnist":
-        return "digit", list("0123456789")
-    rows = Rows.of(run) if run.config.tables else None
-    if not (rows and rows.labels and rows.labels.metric == "accuracy"):
-        return "", []
-    (name,) = run.config.own.layout.labels
-    _, first_rows = np.unique(rows.labels.values, return_index=True)
-    return name, rows.annotations[name][first_rows].tolist()
+def _coloured_by(run: Run) -> Factor | None:
+    return next((f for f in run.dataset.factors if f.kind == "class" and f.is_scored), None)
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)

@@ -3,14 +3,16 @@
 import threading
 from dataclasses import dataclass, field
 
+import numpy as np
 import streamlit as st
 
-from pages.shell import access, cache
+from pages.shell import access, cache, models
 from vcca_core.analysis.maps import PERPLEXITY, tsne_map
 from vcca_core.arrays import Array
 from vcca_core.runs.folder import Run
 
 PERPLEXITIES = (5, 10, PERPLEXITY, 50, 100)
+_UNUSED = 0.001  # the variance of a latent, where its prior has 1
 
 _one_at_a_time = threading.Lock()
 
@@ -38,8 +40,16 @@ class Job:
 
 
 def stored_maps(run: Run) -> dict[str, Array]:
+    """Of the latents that the model uses. t-SNE would blow the others' noise up into clusters."""
     results = cache.results(run)
-    return {name: results[f"map_{name}"] for name in ("z", "h_x") if f"map_{name}" in results}
+    names = (name for name in ("z", "h_x") if f"map_{name}" in results)
+    return {name: results[f"map_{name}"] for name in names if not is_unused(run, name)}
+
+
+def is_unused(run: Run, name: str) -> bool:
+    """The methods that need no gradient keep the data's units, however small."""
+    variances = cache.results(run).get(f"variance_{name}", np.ones(1))
+    return run.config.recipe.model.by_gradient and bool(variances.max() < _UNUSED)
 
 
 def maps_at(run: Run, perplexity: int) -> dict[str, Array]:
@@ -53,10 +63,8 @@ def maps_at(run: Run, perplexity: int) -> dict[str, Array]:
             cause = access.HOST_ONLY if run.has_weights else "This run keeps no weights."
             st.info(f"New maps are a long job. {cause} These are at perplexity {PERPLEXITY}.")
             return stored
-        found = cache.results(run)
-        if not run.config.tables:
-            explored = cache.explored(run, needs_decoder=False)
-            found = {"z": explored.z, "h_x": explored.h}
+        explored = models.explore(run)
+        found = {"z": explored.z, "h_x": explored.h}
         latents = {name: found[name][: len(points)] for name, points in stored.items()}
         job.started = True
         threading.Thread(target=job.run, args=(latents, perplexity), daemon=True).start()

@@ -7,12 +7,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.charts import show
 from pages.components.mount import mount
-from pages.shell import uploads
-from pages.shell.cache import Explored, load_libraries, test_digits
+from pages.shell import cache, uploads
 from pages.shell.controls import draw_again
+from pages.shell.models import Explored, load_libraries
 from pages.shell.uploads import Reading
 from pages.shell.words import PRIVATE, SHARED, as_text
 from vcca_core.arrays import Array
+from vcca_core.datasets.views import Digits
+from vcca_core.reports.variants import CAPTION, variants
 
 _SAMPLE = 1
 
@@ -47,9 +49,7 @@ def photo(live: bool) -> Reading | None:
 
 def _read(content: bytes) -> Array:
     load_libraries()
-    from vcca_core.readers.digit import read_digit
-
-    return read_digit(content).reshape(1, -1)
+    return Digits().read(content)
 
 
 def present(explored: Explored, brought: Reading | None) -> Array | None:
@@ -58,10 +58,10 @@ def present(explored: Explored, brought: Reading | None) -> Array | None:
         if isinstance(brought, str):
             st.warning(as_text(brought), icon=":material/image_not_supported:")
             return None
-        digit = test_digits().x[[_SAMPLE]] if brought is None else brought
+        digit = cache.rows(explored.model.run).pairs.x[[_SAMPLE]] if brought is None else brought
         whose = "A sample" if brought is None else "Your digit"
         with st.container(horizontal=True, vertical_alignment="bottom", width=240, key="verdict"):
-            show.strip(f"{whose}, as the model saw it", digit)
+            show.strip(Digits(), f"{whose}, as the model saw it", digit)
             st.metric("The SVM on z reads", explored.model.verdict(digit), width="content")
         with st.container(width=420, gap="xsmall"):
             _variants(explored, digit)
@@ -77,7 +77,7 @@ def _variants(explored: Explored, digit: Array) -> None:
     st.markdown(f"The same {SHARED} with 30 random {PRIVATE}:")
     place, buttons = st.container(), st.container(horizontal=True)
     with buttons:
-        variants = model.variants(digit, draw_again("New styles", "styles"))
-        show.download(variants, "variants")
+        picture = variants(model, Digits(), digit, draw_again("New styles", "styles"))
+        show.download("variants", [(CAPTION, picture)])
     with place:
-        show.picture(variants, "Thirty variants of the digit", width=420)
+        show.picture(picture, "Thirty variants of the digit", width=420)

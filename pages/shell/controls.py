@@ -1,13 +1,10 @@
 """Controls whose state is the URL, so that a bookmark, a reload and Back show what it says."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
-
-from pages.shell.cache import test_digits
-from vcca_core.arrays import Array
-from vcca_core.datasets.noisy_mnist import one_of_each
 
 
 def in_url[T](key: str, values: Sequence[T], default: T | None = None) -> dict[str, Any]:
@@ -51,6 +48,14 @@ def choice[T](
     return chosen
 
 
+def named_choice(label: str, names: Sequence[str], key: str, default: str | None = None) -> str:
+    """Among names from a data set. Buttons would read them as Markdown, and hold only a few."""
+    if len("  ".join(names)) < 64 and all(re.fullmatch(r"[A-Za-z\d ()]+", name) for name in names):
+        return choice(label, names, key, default)
+    chosen: str = st.selectbox(label, names, width=320, **in_url(key, names, default))
+    return chosen
+
+
 def slider[T](
     label: str, values: Sequence[T], key: str, default: T, unit: str = "", width: int = 420
 ) -> T:
@@ -85,10 +90,6 @@ def steps(parts: Mapping[str, Callable[[], None]], ending: Callable[[], None]) -
         list(parts.values())[index]()
 
 
-def digit_choice(label: str, key: str, default: int) -> int:
-    return choice(label, range(10), f"digit_{key}", default)
-
-
 def number_in_url(key: str, limit: int, default: int = 0) -> int:
     text = st.query_params.get(key, "")
     return int(text) if text.isdecimal() and len(text) < 10 and int(text) < limit else default
@@ -101,11 +102,6 @@ def draw_again(label: str, key: str) -> int:
         label, icon=":material/casino:", on_click=st.query_params.update, args=({key: seed + 1},)
     )
     return seed
-
-
-def examples(seed: int) -> Array:
-    """A test row for each digit."""
-    return one_of_each(test_digits().labels, seed)
 
 
 def row() -> st.delta_generator.DeltaGenerator:

@@ -7,7 +7,7 @@ from functools import cache as once
 from itertools import product
 
 from pages.panels import comparison, few_labels
-from pages.shell import cache
+from pages.shell import cache, models
 from pages.shell.words import FEATURED
 from vcca_core.reports.pictures import data_url
 from vcca_core.runs.catalog import DEFAULT_RUN
@@ -22,11 +22,13 @@ def warm_up() -> None:
 
 def _prepare() -> None:
     shipped = cache.shipped()
+    default = shipped[DEFAULT_RUN]
     with suppress(RuntimeError):  # what importing raises once the server is shutting down
         for name in FEATURED:
-            cache.latents(shipped[name])
-        cache.digit_atlas()
-        for choices in product(few_labels.FEATURES, few_labels.LABEL_COUNTS):
-            data_url(few_labels.verdicts(shipped[DEFAULT_RUN], *choices)[1])
+            models.load(shipped[name])
+        _ = cache.rows(default).atlas
+        for choices in product(few_labels.features(default), few_labels.LABEL_COUNTS):
+            if matrix := few_labels.classify(default, 0, *choices).picture:
+                data_url(matrix)
         for run in shipped.values():
             data_url(comparison.small_map(run))

@@ -18,8 +18,12 @@ def tsne_map(
     """(n, 2) coordinates. The same latents give the same map."""
     from openTSNE import TSNE
 
-    if not np.ptp(latents, axis=0).any():  # collapsed, so that openTSNE would divide by zero
+    latents = latents[:, np.ptp(latents, axis=0) > 0]
+    if not latents.size:  # collapsed, so that openTSNE would divide by zero
         return np.zeros((len(latents), 2), np.float32)
+    if latents.shape[1] == 1:  # openTSNE starts from two principal components
+        wobble = np.random.RandomState(0).normal(0, 1e-3 * latents.std(), latents.shape)
+        latents = np.hstack([latents, wobble])
     done = 0
 
     def advance(*_: object) -> None:

@@ -2,18 +2,15 @@
 scored on a third."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from vcca_core.analysis.svm import LinearSVM, balanced_rows
-from vcca_core.arrays import Array, codes
+from vcca_core.analysis.svm import LinearSVM
+from vcca_core.arrays import Array
 
-MAX_CLASSES = 200
-RIDGES = (1e-4, 1e-3, 1e-2, 0.1, 1, 10, 1e3)  # for each training row
-
-Metric = Literal["accuracy", "mAP", "R2"]
+RETRIEVAL_ROWS = 1000
+RIDGES = (1e-9, 1e-4, 1e-3, 1e-2, 0.1, 1, 10, 1e3)  # for each training row
 
 
 class Splits(NamedTuple):
@@ -26,42 +23,6 @@ class Splits(NamedTuple):
         centre = self.train.mean(0, dtype=np.float64)
         spread = (self.train - centre).std() or 1
         return Splits(*((part - centre) / spread for part in self))
-
-
-@dataclass(frozen=True)
-class Labels:
-    metric: Metric
-    values: Array  # class numbers (n,), zeros and ones (n, labels), or measurements (n, 1)
-
-    @classmethod
-    def of(cls, columns: dict[str, Array]) -> Labels:
-        """From text: one column of classes or measurements, or several of zeros and ones."""
-        numbers = {name: as_numbers(cells) for name, cells in columns.items()}
-        if len(columns) > 1:
-            for name, values in numbers.items():
-                if values is None or not np.isin(values, (0, 1)).all():
-                    raise ValueError(f"Several labels must each be 0 or 1, and {name!r} is not.")
-            return cls("mAP", np.stack(list(numbers.values()), 1))
-        ((name, cells),) = columns.items()
-        classes, values = codes(cells), numbers[name]
-        count = classes.max() + 1
-        if (
-            values is not None
-            and count > 12
-            and (count > min(MAX_CLASSES, len(cells) / 5) or (values % 1).any())
-        ):
-            return cls("R2", values[:, None])
-        if not 2 <= count <= MAX_CLASSES:
-            raise ValueError(f"A label needs 2 to {MAX_CLASSES} classes, and {name!r} has {count}.")
-        return cls("accuracy", classes)
-
-
-def as_numbers(cells: Array) -> Array | None:
-    try:
-        numbers = np.strings.replace(cells.astype(np.dtypes.StringDType()), ",", ".").astype(float)
-    except ValueError:
-        return None
-    return numbers if np.isfinite(numbers).all() else None
 
 
 def r2(truth: Array, predicted: Array) -> float:
@@ -93,20 +54,10 @@ class Outcome(NamedTuple):
     predicted: Array  # for the test rows
 
 
-def label_task(features: Splits, labels: Splits, metric: Metric) -> Outcome:
-    if metric != "accuracy":
-        return regression(features, labels, r2 if metric == "R2" else mean_average_precision)
-    features = features.scaled()
-    svm = LinearSVM.tuned(features.train, labels.train, features.tune, labels.tune)
-    scores = svm.accuracy(features.tune, labels.tune), svm.accuracy(features.test, labels.test)
-    return Outcome(*scores, svm.predict(features.test))
-
-
-def few_labels(features: Array, labels: Array, count: int, new: Array) -> tuple[Array, int]:
-    """An SVM's classes for `new` rows, and how many of the `count` labels it could be given."""
-    rows = balanced_rows(labels, max(count, len(np.unique(labels))))
-    scaled = Splits(features, features[rows], new).scaled()
-    return LinearSVM.fit(scaled.tune, labels[rows]).predict(scaled.test), len(rows)
+def scaled_svm(features: Array, labels: Array, new: Array) -> Array:
+    """An SVM's classes for `new` rows, whatever the units of the features."""
+    scaled = Splits(features, features[:0], new).scaled()
+    return LinearSVM.fit(scaled.train, labels).predict(scaled.test)
 
 
 def regression(
@@ -149,3 +100,7 @@ def pairing_p_value(predictions: Sequence[Array], truth: Array, shuffles: int = 
         agreement = ((predicted - predicted.mean(0)) @ truth.T)[rows, orders].sum(1)
         best = np.maximum(best, agreement / (agreement.std() or 1))
     return float(np.mean(best >= best[0] - 1e-9))
+
+
+def retrieval_top(candidates: int) -> int:
+    return 10 if candidates >= 100 else 1

@@ -9,7 +9,9 @@ from typer import Argument, Option
 from vcca_core.cli.shared import (
     RUN_HELP,
     TABLE_HELP,
+    Force,
     plain_errors,
+    require_new,
 )
 
 
@@ -22,6 +24,7 @@ def encode(
         str | None, Option("--id", metavar="COLUMN", help="Default: the run's.")
     ] = None,
     tandem: Annotated[bool, Option("--tandem", help="Write the inputs with z appended.")] = False,
+    force: Force = False,
 ) -> None:
     """Write the shared and private variables of each row of a table."""
     from vcca_core.arrays import VIEWS
@@ -33,13 +36,9 @@ def encode(
 
     with plain_errors(), progress_bar() as report:
         report("Encoding", 0)
-        if out.suffix.lower() != ".csv":
-            raise ValueError(f"--out must end in .csv, not {out.name!r}.")
+        require_new(out, ".csv", force)
         found, file = find_run(run), TableFile.at(table)
-        inputs = found.config.tables.files if found.config.tables else ()
-        if out.exists() and (out.name in inputs or out.read_bytes() == file.content):
-            raise ValueError(f"--out would write over the input {out.name}. Choose another name.")
-        from vcca_core.runs.own.encoding import encode_table
+        from vcca_core.runs.encoding import encode_table
 
         columns = encode_table(found, file, VIEWS[view - 1], id_column, tandem)
         report("Writing", 0.5)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from vcca_core.cli.shared import RUN_HELP, plain_errors, print_results, print_scores
+from vcca_core.cli.results import print_results
+from vcca_core.cli.shared import RUN_HELP, plain_errors
 
 
 def serve(
@@ -27,16 +28,16 @@ def evaluate(run: Annotated[str, typer.Argument(help=RUN_HELP)]) -> None:
 
     with plain_errors():
         found = find_run(run)
-        if found.finished and found.config.tables:
-            print_results(found)
-            return
-        if found.finished and not found.has_weights:
-            typer.echo(f"{found.name} keeps no weights. These are the scores stored with it.")
-            print_scores(found.scores())
+        if not found.dataset.shown_splits:
+            raise ValueError(f"{found.name} was saved from Python, and keeps no rows to score.")
+        if found.finished and (found.dataset.is_private or not found.has_weights):
+            if not found.has_weights:
+                typer.echo(f"{found.name} keeps no weights. These are the scores stored with it.")
+            print_results(found, found.scores())
             return
         with progress_bar() as report:
             report("Loading the model", 0)
-            from vcca_core.runs.results import evaluate_run
+            from vcca_core.runs.scoring import evaluate_run
 
             scores = evaluate_run(found, report)
-        print_scores(scores)
+        print_results(found, scores)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from vcca_core.cli.results import print_results
+
 if TYPE_CHECKING:
-    from vcca_core.runs.folder import Run
     from vcca_core.training.hardware import Hardware
     from vcca_core.training.recipe import Recipe
 
@@ -23,6 +24,7 @@ Changes = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, as in epochs=20."),
 ]
+Force = Annotated[bool, typer.Option("--force", help="Write over --out if it exists.")]
 Device = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
 Precision = Annotated[str, typer.Option(help="auto, float32 or bfloat16.")]
 
@@ -74,49 +76,11 @@ def train_aloud(
         typer.echo(f'Stopped. To go on: vcca train {recipe.name} --out "{path}" --resume')
         raise typer.Exit(130) from None
     if rank == 0:
-        print_results(run)
+        print_results(run, run.scores())
 
 
-def print_results(run: Run) -> None:
-    if run.config.tables:
-        _print_findings(run)
-    else:
-        print_scores(run.scores())
-
-
-def print_scores(scores: dict[str, float]) -> None:
-    lines = {
-        "test_error": "Linear SVM error on z:      {:.2%}",
-        "tuning_error": "  on the tuning split:      {:.2%}",
-        "one_versus_one_error": "  one versus one:           {:.2%}",
-        "digit_from_h_x": "Digit accuracy from h_x:    {:.1%} (chance is about 10%)",
-        "rotation_from_z": "Rotation from z, R2:        {:.3f}",
-        "rotation_from_h_x": "Rotation from h_x, R2:      {:.3f}",
-    }
-    for name, line in lines.items():
-        if name in scores:
-            typer.echo(line.format(scores[name]))
-
-
-def _print_findings(run: Run) -> None:
-    from vcca_core.runs.own.report import explained_columns, findings
-    from vcca_core.runs.own.stored import Rows
-
-    for trial in run.search():
-        typer.echo(f"On the tuning split, {json.dumps(trial['settings'])}: {trial['score']:.3f}")
-    found = findings(Rows.of(run))
-    width = max(map(len, found.table))
-    typer.echo("\n" + "   ".join([" " * width, *found.headings]))
-    for name, scores in found.table.items():
-        cells = (
-            ("" if score is None else f"{score:.3f}").rjust(len(heading))
-            for score, heading in zip(scores, found.headings, strict=True)
-        )
-        typer.echo("   ".join([name.ljust(width), *cells]).rstrip())
-    typer.echo("\n" + "\n".join(found.verdict))
-    for view, explained in explained_columns(run).items():
-        for kind, shares in (("shared", explained.shared), ("private", explained.private)):
-            best = [place for place in (-shares).argsort()[:5] if shares[place] >= 0.1]
-            if best and (found.shares or kind == "private"):
-                listed = ", ".join(f"{explained.columns[p]} {shares[p]:.0%}" for p in best)
-                typer.echo(f"Most {kind} in view {view}: {listed}")
+def require_new(out: Path, suffix: str, force: bool) -> None:
+    if out.suffix.lower() != suffix:
+        raise ValueError(f"--out must end in {suffix}, not {out.name!r}.")
+    if out.exists() and not force:
+        raise ValueError(f"{out} exists. Choose another --out, or add --force to write over it.")

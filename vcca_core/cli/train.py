@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from vcca_core.cli.runs import print_named
 from vcca_core.cli.shared import (
     Changes,
     Device,
@@ -59,8 +60,7 @@ def recipes() -> None:
     """List what `vcca train` can train."""
     from vcca_core.training.recipes import RECIPES
 
-    for recipe in RECIPES.values():
-        typer.echo(f"{recipe.name:28}{recipe.title}")
+    print_named({recipe.name: recipe.title for recipe in RECIPES.values()})
 
 
 def _run_to_resume(recipe: str, out: Path | None) -> Run:

@@ -5,11 +5,7 @@ from typing import Annotated
 
 import typer
 
-from vcca_core.cli.shared import (
-    RUN_HELP,
-    plain_errors,
-    waiting,
-)
+from vcca_core.cli.shared import RUN_HELP, Force, plain_errors, require_new, waiting
 
 
 def variants(
@@ -17,22 +13,29 @@ def variants(
     out: Annotated[Path, typer.Option(help="The PNG file to write.")] = Path("variants.png"),
     run: Annotated[str | None, typer.Option(help=f"{RUN_HELP} Default: vcca-cross.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of the styles.")] = 0,
+    force: Force = False,
 ) -> None:
     """Write a digit again in 30 other styles."""
     with plain_errors(), waiting("Redrawing the digit"):
-        from vcca_core.readers.digit import read_digit
-
-        if out.suffix.lower() != ".png":
-            raise ValueError(f"--out must end in .png, not {out.name!r}.")
-        if out.exists() and out.samefile(image):
-            raise ValueError("--out is the image itself. Choose another name.")
-        digit = read_digit(image)
-
-        from vcca_core.reports.pictures import png
+        from vcca_core.datasets.views import Images
         from vcca_core.runs.catalog import DEFAULT_RUN, find_run
-        from vcca_core.runs.digit_model import DigitModel
 
-        model = DigitModel(find_run(run or DEFAULT_RUN))
-        out.write_bytes(png(model.variants(digit, seed), scale=4))
-        verdict = model.verdict(digit)
-    typer.echo(f"The SVM reads a {verdict}. Its variants are in {out}")
+        require_new(out, ".png", force)
+        found = find_run(run or DEFAULT_RUN)
+        if not isinstance(view := found.dataset.views[0], Images):
+            raise ValueError(f"View 1 of the run {found.name} is not pictures.")
+        row = view.read(image)
+
+        from vcca_core.reports import variants as drawn
+        from vcca_core.reports.pictures import png
+        from vcca_core.reports.posters import poster
+        from vcca_core.runs.files import write_bytes
+        from vcca_core.runs.loaded import LoadedModel
+
+        model = LoadedModel(found)
+        picture = drawn.variants(model, view, row, seed)
+        write_bytes(out, png(poster([(drawn.CAPTION, picture)], scale=4)))
+        verdict = (
+            f"The SVM reads a {model.verdict(row)}. " if "test_error" in found.scores() else ""
+        )
+    typer.echo(f"{verdict}Its variants are in {out}")

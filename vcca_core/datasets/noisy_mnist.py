@@ -6,18 +6,20 @@ uniform noise. The identity of the digit is all that the two have in common.
 
 import gzip
 from importlib.resources import files
-from typing import Literal
+from typing import ClassVar
 
 import numpy as np
 from PIL import Image
 
 from vcca_core.arrays import Array
+from vcca_core.datasets.base import DataSet, SplitName
+from vcca_core.datasets.factors import Factor
 from vcca_core.datasets.pairs import Pairs
+from vcca_core.datasets.views import Digits, Images
 
 SIDE = 28
 MAX_ANGLE = 45.0
 
-SplitName = Literal["train", "tune", "test"]
 _SPLITS: dict[SplitName, tuple[str, slice]] = {
     "train": ("train", slice(0, 50_000)),
     "tune": ("train", slice(50_000, 60_000)),
@@ -34,6 +36,26 @@ class DigitPairs(Pairs):
     def angles(self) -> Array:
         """Degrees anticlockwise."""
         return self.factors["rotation"]
+
+
+class NoisyMNIST(DataSet):
+    name, title, noun = "noisy-mnist", "noisy MNIST", "digit"
+    views = Digits(), Images(SIDE, SIDE)
+    factors = Factor("digit", "class", tuple("0123456789")), Factor("rotation", "angle")
+    published_errors: ClassVar = {  # Table 1
+        "raw": 0.131,
+        "cca": 0.191,
+        "dcca": 0.029,
+        "dccae": 0.022,
+        "contrastive": 0.027,
+        "mvae": 0.117,
+        **dict.fromkeys(("vcca", "vcca-full"), 0.030),
+        **dict.fromkeys(("vcca-private", "vcca-private-full"), 0.024),
+        "vcca-private-full-unweighted": 0.024,
+    }
+
+    def split(self, name: SplitName) -> DigitPairs:
+        return noisy_mnist(name)
 
 
 def mnist(split: SplitName) -> tuple[Array, Array]:
@@ -69,18 +91,6 @@ def choose_partners(labels: Array, random: np.random.RandomState) -> Array:
         ring = random.permutation(np.flatnonzero(labels == label))
         partners[ring] = np.roll(ring, 1)
     return partners
-
-
-def one_of_each(labels: Array, seed: int) -> Array:
-    """A row for each of the digits 0 to 9, in order."""
-    random = np.random.RandomState(seed)
-    return np.array([random.choice(np.flatnonzero(labels == digit)) for digit in range(10)])
-
-
-def turned_to(pairs: DigitPairs, row: int, degrees: float) -> Array:
-    """One row of view 1 as if it had been given another angle: (1, 784)."""
-    image = rotate(pairs.x[row].reshape(SIDE, SIDE), degrees - pairs.angles[row])
-    return image.clip(0, 1).reshape(1, -1)
 
 
 def rotate(image: Array, degrees: float) -> Array:

@@ -1,7 +1,10 @@
 """Paired samples, the form in which every data set reaches a model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
+
+import numpy as np
 
 from vcca_core.arrays import Array, Matrix
 
@@ -12,6 +15,15 @@ class Pairs:
 
     views: tuple[Matrix, ...]  # each (n, its columns), float32
     factors: dict[str, Array] = field(default_factory=dict)  # each with n rows
+
+    @classmethod
+    def joined(cls, parts: Sequence[Pairs]) -> Pairs:
+        """Of dense views."""
+        if len(parts) == 1:
+            return parts[0]
+        views = tuple(map(np.concatenate, zip(*(part.views for part in parts), strict=True)))
+        names = parts[0].factors
+        return cls(views, {n: np.concatenate([p.factors[n] for p in parts]) for n in names})
 
     @property
     def x(self) -> Matrix:

@@ -105,7 +105,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         described = {
             "recipe": recipe,
             "seed": seed_from(self.random_state),
-            "dataset": "own",
+            "dataset": "arrays",
             "views": shapes,
             "columns": (column_names(X), column_names(Y)),
             "hardware": hardware.describe(),

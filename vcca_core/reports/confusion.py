@@ -1,44 +1,54 @@
-"""A confusion matrix whose cells show the digits in them."""
+"""A confusion matrix whose cells show the images in them."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from vcca_core.arrays import Array
-from vcca_core.datasets.noisy_mnist import SIDE
+from vcca_core.datasets.views import Images
 
-_CELL, _MARGIN = 2 * SIDE + 8, 34
-_GREY = (128, 132, 140)
+_CELL, _MARGIN, _IMAGE = 64, 34, 42
 _RIGHT, _WRONG, _EMPTY = (11, 122, 110), (189, 31, 1), (28, 30, 36)
 
 
-def confusion_counts(labels: Array, predictions: Array) -> Array:
-    """Rows are true digits, columns the digits that they were read as."""
-    return np.bincount(10 * labels + predictions, minlength=100).reshape(10, 10)
+def confusion_counts(labels: Array, predictions: Array, size: int) -> Array:
+    """Rows are the true classes, columns the classes that they were read as."""
+    return np.bincount(size * labels + predictions, minlength=size**2).reshape(size, size)
 
 
 def worst_confusion(counts: Array) -> tuple[int, int]:
-    return divmod(int((counts - np.diag(counts.diagonal())).argmax()), 10)
+    return divmod(int((counts - np.diag(counts.diagonal())).argmax()), len(counts))
 
 
-def confusion_picture(images: Array, labels: Array, predictions: Array) -> Image.Image:
-    counts = confusion_counts(labels, predictions)
+def confusion_picture(
+    view: Images, images: Array, labels: Array, predictions: Array, classes: Sequence[str]
+) -> Image.Image:
+    size = len(classes)
+    counts = confusion_counts(labels, predictions, size)
     worst = max(counts[worst_confusion(counts)], 1)
-    picture = Image.new("RGBA", (_MARGIN + 10 * _CELL,) * 2)
-    pen = ImageDraw.Draw(picture)
-    large, small = ImageFont.load_default(24), ImageFont.load_default(17)
-    for digit in range(10):
-        middle = _MARGIN + (digit + 0.5) * _CELL
-        pen.text((middle, _MARGIN / 2), str(digit), _GREY, large, "mm")
-        pen.text((_MARGIN / 2, middle), str(digit), _GREY, large, "mm")
+    picture = Image.new("RGB", (_MARGIN + size * _CELL,) * 2, (14, 15, 19))
+    pen, small = ImageDraw.Draw(picture), ImageFont.load_default(17)
+    large = ImageFont.load_default(min(24, max(110 // max(map(len, classes)), 9)))
+    for place, name in enumerate(classes):
+        heading = Image.new("L", (_CELL, _MARGIN))
+        ImageDraw.Draw(heading).text((_CELL / 2, _MARGIN / 2), name, 255, large, "mm")
+        picture.paste("white", (_MARGIN + place * _CELL, 0), heading)
+        if len(name) > 2:
+            picture.paste("white", (0, _MARGIN + place * _CELL), heading.rotate(90, expand=True))
+        else:
+            pen.text((_MARGIN / 2, _MARGIN + (place + 0.5) * _CELL), name, "white", large, "mm")
 
-    cells, first_rows = np.unique(10 * labels + predictions, return_index=True)
+    cells, first_rows = np.unique(size * labels + predictions, return_index=True)
     for cell, row in zip(cells, first_rows, strict=True):
-        true, read = divmod(int(cell), 10)
+        true, read = divmod(int(cell), size)
         left, top, count = _MARGIN + read * _CELL, _MARGIN + true * _CELL, counts[true, read]
         heat = np.sqrt(count / worst)
         colour = _RIGHT if true == read else heat * np.array(_WRONG) + (1 - heat) * np.array(_EMPTY)
         pen.rectangle((left, top, left + _CELL - 3, top + _CELL - 3), tuple(map(int, colour)))
-        ink = Image.fromarray((255 * images[row]).astype(np.uint8).reshape(SIDE, SIDE))
-        picture.paste("white", (left + 10, top + 2), ink.resize((42, 42)))
+        pixels = (255 * view.show(images[row])).astype(np.uint8).squeeze()
+        image = Image.fromarray(pixels).resize((_IMAGE, _IMAGE))
+        ink = ("white", image) if view.channels == 1 else (image, None)
+        picture.paste(ink[0], (left + 10, top + 2), ink[1])
         pen.text((left + _CELL / 2 - 1, top + _CELL - 12), str(count), "white", small, "mm")
     return picture

@@ -1,5 +1,6 @@
 """Columns as a CSV file that a spreadsheet opens without running anything in it."""
 
+import codecs
 import io
 from collections.abc import Mapping
 
@@ -9,7 +10,7 @@ from vcca_core.arrays import Array
 
 
 def to_csv(columns: Mapping[str, Array]) -> bytes:
-    """Comma-separated UTF-8. A matrix named z becomes the columns z_1, z_2 and so on."""
+    """A matrix named z becomes the columns z_1, z_2 and so on."""
     import pyarrow as pa
     import pyarrow.compute as pc
     import pyarrow.csv
@@ -31,5 +32,6 @@ def to_csv(columns: Mapping[str, Array]) -> bytes:
             names += [f"{name}_{index + 1}" for index in range(values.shape[1])]
             arrays += list(np.ascontiguousarray(values.T))
     buffer = io.BytesIO()
+    buffer.write(codecs.BOM_UTF8)  # without which Excel garbles accents
     pyarrow.csv.write_csv(pa.table(arrays, as_text(names).to_pylist()), buffer)
     return buffer.getvalue()

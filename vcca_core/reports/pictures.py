@@ -1,46 +1,45 @@
-"""Digits laid out as a picture."""
+"""The rows of an image view, laid out as a picture."""
 
 import base64
 import io
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import Image
 
 from vcca_core.arrays import Array
-from vcca_core.datasets.noisy_mnist import SIDE
+from vcca_core.datasets.views import Images
+from vcca_core.reports.colours import SHARED_COLOUR, colour_ramp
 
-SHARED_COLOUR = "#2f7de1"
-PRIVATE_COLOUR = "#d9700a"
 GAP = 2
 
 
-def sheet(digits: Array, colours: Sequence[str] = ("black", "white")) -> Image.Image:
-    """(rows, columns, 784) values in [0, 1] as tiles, with clear gaps that suit any background."""
-    digits = digits.reshape(-1, digits.shape[-2] if digits.ndim > 1 else 1, SIDE, SIDE)
-    rows, columns = digits.shape[:2]
-    levels = np.zeros((rows, SIDE + GAP, columns, SIDE + GAP), np.uint8)  # level 0 is clear
-    levels[:, :SIDE, :, :SIDE] = (1.5 + 254 * digits.clip(0, 1)).transpose(0, 2, 1, 3)
-    picture = Image.fromarray(levels.reshape(rows * (SIDE + GAP), -1)[:-GAP, :-GAP])
+def sheet(view: Images, values: Array, colours: Sequence[str] = ("black", "white")) -> Image.Image:
+    """(rows, columns, pixels) as tiles, with clear gaps that suit any background.
+
+    A grey image is drawn in `colours`.
+    """
+    tiles = view.show(values.reshape(-1, *np.atleast_2d(values).shape[-2:]))
+    if view.channels > 1:
+        opaque = np.concatenate([tiles, np.ones_like(tiles[..., :1])], -1)
+        return Image.fromarray(_tiled(255.49 * opaque, GAP)[:-GAP, :-GAP])
+    picture = Image.fromarray(_tiled(1.5 + 254 * tiles, GAP)[:-GAP, :-GAP, 0])  # level 0 is clear
     picture.putpalette(bytes(3) + colour_ramp(colours, 255).tobytes())
     picture.info["transparency"] = 0
     return picture
 
 
-def wrapped(digits: Array, per_row: int) -> Image.Image:
-    """Any number of digits, in rows; the last row may be short."""
-    return stacked(
-        [sheet(digits[at : at + per_row]) for at in range(0, len(digits), per_row)],
-        GAP,
-        per_row * (SIDE + GAP) - GAP,
-    )
+def _tiled(tiles: Array, gap: int) -> Array:
+    rows, columns, height, width, channels = tiles.shape
+    canvas = np.zeros((rows, height + gap, columns, width + gap, channels), np.uint8)
+    canvas[:, :height, :, :width] = tiles.transpose(0, 2, 1, 3, 4)
+    return canvas.reshape(rows * (height + gap), -1, channels)
 
 
-def colour_ramp(colours: Sequence[str], steps: int) -> Array:  # (steps, 3) bytes
-    stops = np.array([ImageColor.getrgb(colour) for colour in colours])
-    places = np.linspace(0, len(stops) - 1, steps)
-    channels = [np.interp(places, range(len(stops)), channel) for channel in stops.T]
-    return np.stack(channels, 1).round().astype(np.uint8)
+def wrapped(view: Images, values: Array, per_row: int) -> Image.Image:
+    """Any number of images, in rows; the last row may be short."""
+    rows = [sheet(view, values[at : at + per_row]) for at in range(0, len(values), per_row)]
+    return stacked(rows, GAP, per_row * (view.width + GAP) - GAP)
 
 
 def stacked(pictures: Sequence[Image.Image], gap: int = 4, width: int = 0) -> Image.Image:
@@ -60,26 +59,25 @@ def beside(pictures: Sequence[Image.Image], gap: int = 8) -> Image.Image:
     return stacked([picture.transpose(flip) for picture in pictures], gap).transpose(flip)
 
 
-def inputs_and_grid(inputs: Array, grid: Array) -> Image.Image:
+def inputs_and_grid(view: Images, inputs: Array, grid: Image.Image) -> Image.Image:
     """The layout of Figure 9. The inputs lie on the colour of z, which is all they pass on."""
-    return beside([sheet(inputs[:, None], (SHARED_COLOUR, "white")), sheet(grid)])
+    return beside([sheet(view, inputs[:, None], (SHARED_COLOUR, "white")), grid])
 
 
-def png(picture: Image.Image, scale: int = 1) -> bytes:
-    if scale > 1:
-        size = picture.width * scale, picture.height * scale
-        picture = picture.resize(size, Image.Resampling.NEAREST)
+def png(picture: Image.Image) -> bytes:
     buffer = io.BytesIO()
     picture.save(buffer, "PNG", compress_level=3)
     return buffer.getvalue()
 
 
-def atlas(digits: Array, per_row: int) -> bytes:
-    """White digits on a clear ground, edge to edge, in 16 levels: a PNG to cut sprites from."""
-    tiles = (15.49 * digits).astype(np.uint8).reshape(-1, per_row, SIDE, SIDE)
-    picture = Image.fromarray(tiles.transpose(0, 2, 1, 3).reshape(-1, per_row * SIDE))
+def atlas(view: Images, values: Array, per_row: int) -> bytes:
+    """Images edge to edge, to cut sprites from. Grey ones are white on clear, in 16 levels."""
+    tiles = view.show(np.pad(values, ((0, -len(values) % per_row), (0, 0))))
+    tiles = tiles.reshape(-1, per_row, *tiles.shape[1:])
+    if view.channels > 1:
+        return png(Image.fromarray(_tiled(255.49 * tiles, 0)))
+    picture, buffer = Image.fromarray(_tiled(15.49 * tiles, 0)[..., 0]), io.BytesIO()
     picture.putpalette(b"\xff" * 48)
-    buffer = io.BytesIO()
     picture.save(buffer, "PNG", bits=4, transparency=bytes(range(0, 256, 17)), compress_level=3)
     return buffer.getvalue()
 

@@ -1,20 +1,25 @@
 """What a run's `config.json` holds."""
 
+import math
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
-from typing import Annotated, Literal
+from itertools import product
+from typing import Annotated, Any
 
 from pydantic import AwareDatetime, Field, JsonValue
 
 from vcca_core.models.settings import Shapes
-from vcca_core.readers.tables.layout import Layout
 from vcca_core.runs.migrations import FORMAT
 from vcca_core.settings import Settings
 from vcca_core.training.recipe import Recipe
 
+MAX_CANDIDATES = 64
+
+
+Grid = Mapping[str, Sequence[Any]]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
-Size = Annotated[int, Field(ge=1)]
 
 
 @cache
@@ -22,32 +27,23 @@ def _version() -> str:
     return version("vcca-explorer")
 
 
-class Tables(Settings):
-    """How a run was made of a user's files."""
-
-    files: tuple[str, str]
-    columns: tuple[tuple[str, ...], tuple[str, ...]]  # of the files, before any context window
-    layout: Layout
-    notes: tuple[str, ...]
-    fold: Annotated[int, Field(ge=1)]
-    sizes: tuple[Size, Size, Size]  # of the training, tuning and test splits
-    grid: dict[str, list[JsonValue]]
-
-
 class RunConfig(Settings):
     format: int = FORMAT
     recipe: Recipe
     seed: Seed
-    dataset: Literal["noisy-mnist", "own"]
+    dataset: str  # its name in the registry
     views: Shapes
     columns: tuple[tuple[str, ...] | None, tuple[str, ...] | None] = (None, None)  # their names
-    tables: Tables | None = None  # an estimator's run has none
+    data: dict[str, JsonValue] = Field(default_factory=dict)  # for the data set itself
+    grid: dict[str, list[JsonValue]] = Field(default_factory=dict)  # of settings to search
     hardware: str
     package_version: str = Field(default_factory=_version)
     created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
 
-    @property
-    def own(self) -> Tables:
-        if self.tables is None:
-            raise ValueError("This needs a run that `vcca fit` or the Your data page made.")
-        return self.tables
+
+def candidates(grid: Grid) -> list[dict[str, Any]]:
+    """Every combination of the values. An empty grid has one, which changes nothing."""
+    count = math.prod(map(len, grid.values()))
+    if not 1 <= count <= MAX_CANDIDATES:
+        raise ValueError(f"A search can try 1 to {MAX_CANDIDATES} settings; this has {count}.")
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]

@@ -13,9 +13,14 @@ from safetensors import SafetensorError
 
 from vcca_core.analysis.svm import LinearSVM
 from vcca_core.arrays import VIEWS, Array, View
+from vcca_core.datasets.base import DataSet
+from vcca_core.datasets.registry import find_dataset
 from vcca_core.datasets.scaling import Scaling
+from vcca_core.datasets.tables import RESULTS as RESULTS
+from vcca_core.datasets.tables import ROWS
+from vcca_core.runs import migrations
 from vcca_core.runs.config import RunConfig
-from vcca_core.runs.migrations import FORMAT, current_config
+from vcca_core.runs.migrations import FORMAT
 from vcca_core.settings import checked
 
 if TYPE_CHECKING:
@@ -24,13 +29,9 @@ if TYPE_CHECKING:
 CONFIG = "config.json"
 HISTORY = "history.jsonl"
 SCORES = "scores.json"
-RESULTS = "results.safetensors"
 WEIGHTS = "weights.safetensors"
-SCALING = "scaling.safetensors"
 PREVIEW = "preview.safetensors"
 STATE = "state.safetensors"
-DATA = "data.safetensors"
-ROWS = "rows.json"
 LATENTS = "latents.safetensors"
 SEARCH = "search.json"
 
@@ -58,7 +59,18 @@ class Run:
                     f"The run {self.name} has format {values['format']}, and this version reads "
                     f"up to format {FORMAT}. Upgrade VCCA Explorer to open it."
                 )
-            return checked(RunConfig, current_config(values))
+            config = checked(RunConfig, migrations.current_config(values))
+            find_dataset(config.dataset)
+            return config
+
+    @cached_property
+    def dataset(self) -> DataSet:
+        return find_dataset(self.config.dataset).of(self)
+
+    @property
+    def identity(self) -> str:
+        """A folder may be deleted and trained into again, so a run is known by its birth too."""
+        return f"{self.path} {self.config.created} {self.finished}"
 
     @property
     def finished(self) -> bool:
@@ -77,20 +89,27 @@ class Run:
             return [{name: float(value) for name, value in row.items()} for row in rows]
 
     def scores(self) -> dict[str, float]:
-        with self.reading(SCORES) as path:
-            return {name: float(value) for name, value in json.loads(path.read_bytes()).items()}
+        with self.reading(SCORES):
+            scores = {name: float(value) for name, value in self.json(SCORES).items()}
+            return migrations.current_scores(scores)
 
     def search(self) -> list[dict[str, Any]]:
         """The settings that a grid search has tried, each with its score on the tuning split."""
         if not (self.path / SEARCH).is_file():
             return []
-        with self.reading(SEARCH) as path:
-            trials = json.loads(path.read_bytes())
+        with self.reading(SEARCH):
+            trials = self.json(SEARCH)
             return [{"settings": dict(t["settings"]), "score": float(t["score"])} for t in trials]
 
     def arrays(self, name: str) -> dict[str, Array]:
         with self.reading(name) as path:
-            return safetensors.numpy.load(path.read_bytes())
+            arrays = safetensors.numpy.load(path.read_bytes())
+            return migrations.current_results(arrays) if name == RESULTS else arrays
+
+    def json(self, name: str) -> Any:
+        with self.reading(name) as path:
+            value = json.loads(path.read_bytes())
+            return migrations.current_rows(value, self.config.data) if name == ROWS else value
 
     def results(self) -> dict[str, bytes]:
         """The files that scoring the run made, for a copy of it to keep."""
@@ -98,18 +117,7 @@ class Run:
         return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
     def scalings(self) -> dict[View, Scaling]:
-        if self.config.dataset == "noisy-mnist":
-            return dict.fromkeys(VIEWS, Scaling.identity(self.config.views[0].columns))
-        with self.reading(SCALING):
-            stored = self.arrays(SCALING)
-            return {v: Scaling(stored[f"centre_{v}"], stored[f"spread_{v}"]) for v in VIEWS}
-
-    def require_noisy_mnist(self) -> None:
-        if self.config.dataset != "noisy-mnist":
-            raise RunError(
-                f"The run {self.name} was fitted to your own data, and this needs one that "
-                "`vcca train` made on noisy MNIST."
-            )
+        return {view: kind.scaling for view, kind in zip(VIEWS, self.dataset.views, strict=True)}
 
     def svm(self) -> LinearSVM:
         """The SVM on z that gave the run's test error."""

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from vcca_core.datasets.python_arrays import SCALING
+from vcca_core.datasets.tables import DATA, ROWS
 from vcca_core.paths import shipped_runs_folder, user_runs_folder
 from vcca_core.runs import folder
 from vcca_core.runs.catalog import is_shipped, namesake
@@ -17,8 +19,8 @@ MAX_NAME = 60  # characters, which in any script stay under a file system's 255 
 
 # In the order of deletion. While its configuration is left, a half-deleted run is still a run.
 RUN_FILES = (
-    *(folder.SCORES, folder.RESULTS, folder.WEIGHTS, folder.STATE, folder.DATA, folder.ROWS),
-    *(folder.LATENTS, folder.SCALING, folder.PREVIEW, folder.SEARCH, folder.HISTORY),
+    *(folder.SCORES, folder.RESULTS, folder.WEIGHTS, folder.STATE, DATA, ROWS),
+    *(folder.LATENTS, SCALING, folder.PREVIEW, folder.SEARCH, folder.HISTORY),
     *(STATUS, STOP, CONFIG),
 )
 
@@ -106,6 +108,7 @@ def _require_changeable(run: Run) -> None:
 def _entry(run: Run) -> Entry:
     size = sum(file.lstat().st_size for file in _own_files(run.path))
     try:
+        _ = run.dataset.title  # which checks what the data set keeps in the configuration
         return Entry(run, status(run).state, run.config.created, size)
     except RunError as error:
         changed = datetime.fromtimestamp(run.path.stat().st_mtime, UTC)

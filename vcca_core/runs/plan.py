@@ -1,44 +1,40 @@
 """All that is decided before training, so that it can be shown first and then written down."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vcca_core.analysis.tasks import Labels
 from vcca_core.arrays import VIEWS, Array, View, codes
+from vcca_core.datasets.factors import MAX_CLASSES, Kind, from_text, kind_of
 from vcca_core.datasets.scaling import Scaling
 from vcca_core.datasets.splits import folds
+from vcca_core.datasets.tables import DATA, KEPT_ROWS, LABEL, ROWS, Origin, Tables, pack
 from vcca_core.models.registry import DEFAULT_METHOD, find_method
 from vcca_core.readers.tables.frames import windowed_names
 from vcca_core.readers.tables.paired import PairedTables
 from vcca_core.runs import files
-from vcca_core.runs.config import RunConfig
-from vcca_core.runs.folder import DATA, ROWS, Run
-from vcca_core.runs.own.stored import pack_view
+from vcca_core.runs.config import Grid, RunConfig, candidates
+from vcca_core.runs.folder import Run
 from vcca_core.settings import checked
 from vcca_core.training.defaults import with_defaults
-
-MAP_POINTS = 1500
-MAX_CANDIDATES = 64
-
-Grid = Mapping[str, Sequence[Any]]
 
 
 @dataclass(frozen=True)
 class Plan:
     data: PairedTables
     config: RunConfig
+    origin: Origin
+    label_kind: Kind | None
     order: Array  # the rows to train on, then those to tune on, then those to test on
     scalings: dict[View, Scaling]
 
     def understood(self) -> list[str]:
         """What was made of the files, a sentence at a time."""
-        config, tables, lines = self.config, self.config.own, list(self.data.notes)
+        config, tables, lines = self.config, self.origin, list(self.data.notes)
         for index, (name, columns) in enumerate(zip(tables.files, tables.columns, strict=True)):
             listed = ", ".join(columns if len(columns) <= 8 else [*columns[:5], "...", columns[-1]])
             how = "as given" if self.scalings[VIEWS[index]].is_identity else "standardised"
@@ -49,6 +45,11 @@ class Plan:
             labels = tables.layout.labels
             which = repr(labels[0]) if len(labels) == 1 else f"{len(labels)} columns"
             lines.append(f"Labels ({which}) only score the result. They never enter training.")
+            if self.label_kind == "number":
+                lines.append(f"{which} is taken as a measurement, and scored by R2.")
+            known = np.all([self.data.annotations[name] != "" for name in labels], 0).sum()
+            if known < len(self.order):
+                lines.append(f"All {len(self.order):,} rows are fitted; {known:,} have a label.")
         apart = tables.layout.group or tables.layout.utterance
         sizes = "{:,} rows train, {:,} tune and {:,} test".format(*tables.sizes)
         return [*lines, sizes + (f", with no {apart!r} in two of them." if apart else ".")]
@@ -59,16 +60,16 @@ class Plan:
         from vcca_core.training.loop import require_buildable
 
         recipe, data = self.config.recipe, self.data
-        for changes in candidates(self.config.own.grid):
+        for changes in candidates(self.config.grid):
             require_buildable(recipe.changed(**changes).model, self.config.views)
         with writing.new_run(path), writing.all_or_nothing(path):
             arrays = {"positions": self.order}
             for view, scaling in self.scalings.items():
-                arrays |= pack_view(view, scaling.apply(getattr(data, view))[self.order])
+                arrays |= pack(view, scaling.apply(getattr(data, view))[self.order])
             annotations = {n: cells[self.order].tolist() for n, cells in data.annotations.items()}
             rows = {"ids": data.ids[self.order].tolist(), "annotations": annotations}
             files.write_arrays(path / DATA, arrays)
-            files.write_json(path / ROWS, rows, indent=None)
+            files.write_json(path / ROWS, rows | {"label_kind": self.label_kind}, indent=None)
             writing.write_scalings(path, self.scalings)
             writing.write_config(path, self.config)
         return Run(path)
@@ -83,8 +84,7 @@ def plan_fit(
     fold: int = 1,
 ) -> Plan:
     chosen, layout = find_method(method), data.layout
-    if layout.labels:
-        Labels.of({name: data.annotations[name] for name in layout.labels})
+    label_kind = _label_kind(data) if layout.labels else None
     by_id = np.argsort(codes(data.ids))  # so that the order of the files makes no difference
     apart = layout.group or layout.utterance
     groups = data.annotations[apart][by_id] if apart else np.arange(len(by_id))
@@ -100,29 +100,34 @@ def plan_fit(
             raise ValueError(
                 "With mu at 0, z is inferred from view 2 alone. Swap the files instead."
             )
+    origin = Origin(
+        files=data.names,
+        columns=(tuple(data.columns[0]), tuple(data.columns[1])),
+        layout=layout,
+        notes=tuple(data.notes),
+        fold=fold,
+        sizes=(len(split.train), len(split.tune), len(split.test)),
+    )
     described = {
-        "recipe": recipe.changed(map_points=MAP_POINTS),
+        "recipe": recipe.changed(map_points=KEPT_ROWS),
         "seed": seed,
-        "dataset": "own",
+        "dataset": Tables.name,
+        "data": origin.model_dump(mode="json"),
+        "grid": grid or {},
         "views": shapes,
         "columns": [windowed_names(columns, layout.window) for columns in data.columns],
         "hardware": "",
-        "tables": {
-            "files": data.names,
-            "columns": data.columns,
-            "layout": layout,
-            "notes": data.notes,
-            "fold": fold,
-            "sizes": [len(rows) for rows in parts],
-            "grid": grid or {},
-        },
     }
-    return Plan(data, checked(RunConfig, described), np.concatenate(parts), scalings)
+    config = checked(RunConfig, described)
+    return Plan(data, config, origin, label_kind, np.concatenate(parts), scalings)
 
 
-def candidates(grid: Grid) -> list[dict[str, Any]]:
-    """Every combination of the values. An empty grid has one, which changes nothing."""
-    count = math.prod(map(len, grid.values()))
-    if not 1 <= count <= MAX_CANDIDATES:
-        raise ValueError(f"A search can try 1 to {MAX_CANDIDATES} settings; this has {count}.")
-    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+def _label_kind(data: PairedTables) -> Kind:
+    columns = {name: data.annotations[name] for name in data.layout.labels}
+    factor, _ = from_text(LABEL, kind_of(columns), columns)
+    if factor.kind == "class" and not 2 <= len(factor.classes) <= MAX_CLASSES:
+        raise ValueError(
+            f"A label needs 2 to {MAX_CLASSES} classes, and {factor.title!r} has "
+            f"{len(factor.classes)}."
+        )
+    return factor.kind

@@ -1,18 +1,22 @@
-"""Training a recipe on noisy MNIST into a run folder, or going on with any run."""
+"""From a data set to a trained, scored and mapped run: the one path that every run takes."""
 
+from functools import partial
 from pathlib import Path
 
 import torch.distributed as dist
 
-from vcca_core.datasets.noisy_mnist import SIDE, noisy_mnist
+from vcca_core.datasets.base import SPLITS, DataSet
+from vcca_core.datasets.pairs import Pairs
+from vcca_core.datasets.registry import DEFAULT_DATASET, find_dataset
+from vcca_core.datasets.views import Images, ViewKind
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.settings import ViewShape
-from vcca_core.runs import writing
+from vcca_core.runs import files, writing
 from vcca_core.runs.config import RunConfig
-from vcca_core.runs.folder import STATE, Run, RunError
-from vcca_core.runs.own.fitting import fit_and_score
+from vcca_core.runs.folder import HISTORY, STATE, Run, RunError
 from vcca_core.runs.preview import write_preview
-from vcca_core.runs.results import write_results
+from vcca_core.runs.scoring import write_results
+from vcca_core.runs.search import best_recipe
 from vcca_core.runs.status import holding
 from vcca_core.settings import checked
 from vcca_core.training.hardware import Hardware
@@ -21,8 +25,6 @@ from vcca_core.training.monitor import Monitor
 from vcca_core.training.progress import Report, silent
 from vcca_core.training.recipe import Recipe
 
-DIGIT_VIEW = ViewShape(columns=SIDE * SIDE, unit_interval=True)
-
 
 def train_run(
     path: Path,
@@ -30,20 +32,22 @@ def train_run(
     seed: int,
     hardware: Hardware,
     *,
+    dataset: str = DEFAULT_DATASET,
     resume: bool = False,
     report: Report = silent,
 ) -> Run:
-    """Start a run, or go on with the one in `path`. Raises `Stopped` when asked to stop."""
+    """Start a run on `dataset`, or go on with the one in `path`. Raises `Stopped` when asked to."""
     run = Run(path)
     if resume and (run.config.recipe, run.config.seed) != (recipe, seed):
         raise RunError(f"The run {run.name} was started with other settings than these.")
     if resume and run.finished:
         return run
-    if resume and run.config.tables and dist.is_initialized():
-        raise RunError("A run on your own tables trains in a single process.")
-    config = run.config if resume else _digit_config(recipe, seed, hardware)
+    data = run.dataset if resume else find_dataset(dataset)()
+    config = run.config if resume else _new_config(data, recipe, seed)
+    if dist.is_initialized() and data.is_private:
+        raise RunError("A run on your own data trains in a single process.")
     if dist.is_initialized() and dist.get_rank() > 0:  # only the first process writes
-        training = noisy_mnist("train")
+        training = data.split("train")
         model = new_model(recipe.model, config.views, training, seed)
         checkpoint = writing.read_checkpoint(run) if resume else None
         train(model, training, recipe.schedule, hardware, seed, resume=checkpoint)
@@ -55,30 +59,68 @@ def train_run(
             publish(message, progress)
             report(message, progress)
 
-        if not resume:
-            writing.write_config(path, config)
-        (fit_and_score if config.tables else _train_and_score)(run, hardware, tell)
-        (path / STATE).unlink(missing_ok=True)
-    return run
+        writing.write_config(path, config.model_copy(update={"hardware": hardware.describe()}))
+        _train_and_score(Run(path), hardware, tell)
+        for name in (STATE, *data.scratch_files):
+            (path / name).unlink(missing_ok=True)
+    return Run(path)
 
 
-def _digit_config(recipe: Recipe, seed: int, hardware: Hardware) -> RunConfig:
-    views = DIGIT_VIEW, DIGIT_VIEW
-    require_buildable(recipe.model, views)  # now, so that a refusal leaves no folder behind
-    described = {"dataset": "noisy-mnist", "views": views, "hardware": hardware.describe()}
-    return checked(RunConfig, {"recipe": recipe, "seed": seed, **described})
+def _new_config(dataset: DataSet, recipe: Recipe, seed: int) -> RunConfig:
+    if dataset.is_private:
+        raise RunError("A run on your own data starts with `vcca fit`, or from an estimator.")
+    x, y = map(_shape, dataset.views)
+    require_buildable(recipe.model, (x, y))  # now, so that a refusal leaves no folder behind
+    described = {"recipe": recipe, "seed": seed, "dataset": dataset.name, "views": (x, y)}
+    return checked(RunConfig, described | {"hardware": ""})
+
+
+def _shape(view: ViewKind) -> ViewShape:
+    image = (view.channels, view.height, view.width) if isinstance(view, Images) else None
+    return ViewShape(columns=len(view.scaling.centre), unit_interval=bool(image), image=image)
 
 
 def _train_and_score(run: Run, hardware: Hardware, report: Report) -> None:
     report("Making the pairs", 0)
-    training, tuning = noisy_mnist("train"), noisy_mnist("tune")
-    monitor = Monitor(training, tuning, run.config.recipe.evaluation_rows, "digit")
+    splits = [run.dataset.split(name) for name in SPLITS]
+    recipe = run.config.recipe
+    if run.config.grid:
+        recipe = best_recipe(run, splits, hardware, report)
+        writing.write_config(run.path, run.config.model_copy(update={"recipe": recipe}))
+    model = _train(run, recipe, splits, hardware, report)
+    write_results(run, model, splits, report)
+
+
+def _train(
+    run: Run, recipe: Recipe, splits: list[Pairs], hardware: Hardware, report: Report
+) -> TwoViewModel:
+    """From the run's last checkpoint, if it has one, to its final history and weights."""
+    (training, tuning, _), config = splits, run.config
+    classes = run.dataset.first_factor("class")
+    labelled = min(recipe.evaluation_rows // 2, 400 if run.dataset.is_private else len(training))
+    monitor = Monitor(
+        training, tuning, recipe.evaluation_rows, classes.name if classes else None, labelled
+    )
 
     def evaluate(model: TwoViewModel) -> Row:
-        write_preview(run.path, model, tuning)
+        write_preview(run, model, tuning)
         return monitor(model)
 
-    model = writing.train_into(run, training, hardware, evaluate, report)
-    if not run.config.recipe.schedule:
-        write_preview(run.path, model, tuning)
-    write_results(run, model, training, tuning, report)
+    model = new_model(recipe.model, config.views, training, config.seed)
+    report("Training", 0)
+    history = train(
+        model,
+        training,
+        recipe.schedule,
+        hardware,
+        config.seed,
+        evaluate=evaluate,
+        on_step=partial(report, "Training"),
+        on_checkpoint=partial(writing.write_checkpoint, run.path),
+        resume=writing.read_checkpoint(run),
+    )
+    if not recipe.schedule:
+        write_preview(run, model, tuning)
+    files.write_json_lines(run.path / HISTORY, history)
+    writing.write_weights(run.path, model)
+    return model

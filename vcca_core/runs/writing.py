@@ -1,24 +1,20 @@
 """Putting a run into its folder."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from vcca_core.arrays import Array, View
-from vcca_core.datasets.pairs import Pairs
+from vcca_core.datasets.python_arrays import SCALING
 from vcca_core.datasets.scaling import Scaling
-from vcca_core.models.base import TwoViewModel
 from vcca_core.runs import files
 from vcca_core.runs.config import RunConfig
-from vcca_core.runs.folder import CONFIG, HISTORY, SCALING, SCORES, STATE, WEIGHTS, Run, RunError
+from vcca_core.runs.folder import CONFIG, HISTORY, SCORES, STATE, WEIGHTS, Run, RunError
 from vcca_core.runs.status import Reporter, holding
-from vcca_core.training.hardware import Hardware
-from vcca_core.training.loop import Checkpoint, Row, new_model, train
-from vcca_core.training.progress import Report
+from vcca_core.training.loop import Checkpoint, Row
 
 
 @contextmanager
@@ -70,8 +66,7 @@ def write_fitted(
     with new_run(path), all_or_nothing(path):
         write_weights(path, model)
         files.write_json_lines(path / HISTORY, history)
-        if config.dataset == "own":
-            write_scalings(path, scalings)
+        write_scalings(path, scalings)
         for name, content in {SCORES: b"{}\n", **results}.items():
             files.write_bytes(path / name, content)
         write_config(path, config)
@@ -80,33 +75,6 @@ def write_fitted(
 def write_scalings(path: Path, scalings: Mapping[View, Scaling]) -> None:
     arrays = {f"{k}_{view}": a for view, s in scalings.items() for k, a in vars(s).items()}
     files.write_arrays(path / SCALING, arrays)
-
-
-def train_into(
-    run: Run,
-    training: Pairs,
-    hardware: Hardware,
-    evaluate: Callable[[TwoViewModel], Row],
-    report: Report,
-) -> TwoViewModel:
-    """From the run's last checkpoint, if it has one, to its final history and weights."""
-    config = run.config
-    model = new_model(config.recipe.model, config.views, training, config.seed)
-    report("Training", 0)
-    history = train(
-        model,
-        training,
-        config.recipe.schedule,
-        hardware,
-        config.seed,
-        evaluate=evaluate,
-        on_step=partial(report, "Training"),
-        on_checkpoint=partial(write_checkpoint, run.path),
-        resume=read_checkpoint(run),
-    )
-    files.write_json_lines(run.path / HISTORY, history)
-    write_weights(run.path, model)
-    return model
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:

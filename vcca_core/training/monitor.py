@@ -54,8 +54,10 @@ class Monitor:
         if self.classes:
             source = model.shared_views[0]
             z = shared_means(model, source, getattr(self.labelled, source))
-            svm = LinearSVM.fit(z, self.labelled.factors[self.classes])
-            row["svm_accuracy"] = svm.accuracy(
-                means["z"].numpy(), self.tuning.factors[self.classes]
-            )
+            labels, truth = (part.factors[self.classes] for part in (self.labelled, self.tuning))
+            if (labels >= 0).any() and (truth >= 0).any():  # -1 is an unknown class
+                svm = LinearSVM.fit(z[labels >= 0], labels[labels >= 0])
+                row["svm_accuracy"] = svm.accuracy(
+                    means["z"].numpy()[truth >= 0], truth[truth >= 0]
+                )
         return dict(row)

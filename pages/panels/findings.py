@@ -1,37 +1,34 @@
-"""What a run on the host's own tables found: the verdict, the baselines, and each column."""
+"""What a run on data of unknown relation found: the verdict, the baselines, and each column."""
 
 import html
 import json
-from collections.abc import Mapping
 
 import numpy as np
 import streamlit as st
 
 from pages.charts import show
-from pages.shell import cache
+from pages.shell import needs
 from pages.shell.words import SHARED, as_text
+from vcca_core.reports.colours import PRIVATE_COLOUR, SHARED_COLOUR
 from vcca_core.reports.export import to_csv
-from vcca_core.reports.pictures import PRIVATE_COLOUR, SHARED_COLOUR
+from vcca_core.reports.findings import Explained, explained_columns, findings
 from vcca_core.runs.folder import Run
-from vcca_core.runs.own.report import Explained, Findings, explained_columns, findings
 
 _SHOWN = 12  # columns of each view, of each kind
 
 
 def verdict(run: Run) -> None:
-    found = _findings(run)
+    found = findings(run)
     (st.info if found.shares else st.warning)("  \n".join(map(as_text, found.verdict)))
 
 
-def compare(run: Run, runs: Mapping[str, Run]) -> None:
-    st.markdown(f"Is {SHARED} worth having? Look at whether it beats raw inputs, PCA and CCA.")
+def baselines(run: Run) -> None:
+    if run.dataset.known_to_be_related:
+        return
+    st.subheader("Beside the baselines", anchor=False)
     verdict(run)
-    found = _findings(run)
-    table = dict(found.table)
-    for name, other in runs.items():
-        if other != run and other.finished and _same_split(other, run):
-            features, scores = next(iter(_findings(other).table.items()))
-            table[f"{features} ({name})"] = scores
+    found = findings(run)
+    table = found.table
     rows = ([name, *("" if s is None else f"{s:.3f}" for s in row)] for name, row in table.items())
     show.table(["Features", *found.headings], rows)
     st.caption(
@@ -39,7 +36,7 @@ def compare(run: Run, runs: Mapping[str, Run]) -> None:
         "better. Features are of view 1 unless they say otherwise. The last column is retrieval: "
         "how often a row's own partner is among its best matches."
     )
-    with cache.run_errors():
+    with needs.run_errors():
         trials = run.search()
     if trials:
         st.subheader("The search", anchor=False)
@@ -50,7 +47,7 @@ def compare(run: Run, runs: Mapping[str, Run]) -> None:
 
 def columns(run: Run) -> None:
     st.subheader("What explains each column", anchor=False)
-    with cache.run_errors():
+    with needs.run_errors():
         views = explained_columns(run)
     if not views:
         st.info(f"{run.config.recipe.model.label} has no decoder, so it cannot redraw a column.")
@@ -62,10 +59,10 @@ def columns(run: Run) -> None:
     with st.grid(2, min_column_width=340, gap="medium"):
         for number, explained in views.items():
             with st.container(gap="xsmall"):
-                _bars(number, run.config.own.files[number - 1], explained)
+                _bars(number, explained)
 
 
-def _bars(number: int, file: str, explained: Explained) -> None:
+def _bars(number: int, explained: Explained) -> None:
     lead = np.argsort(explained.private - explained.shared, kind="stable")
     some = len(lead) > 2 * _SHOWN
     lines = (
@@ -76,21 +73,7 @@ def _bars(number: int, file: str, explained: Explained) -> None:
         for place in ([*lead[:_SHOWN], *lead[-_SHOWN:]] if some else lead)
     )
     extent = f": the {_SHOWN} most shared and most private of {len(lead):,}" * some
-    st.markdown(f"**View {number}**, {as_text(file)}{extent}")
+    st.markdown(f"**View {number}**{extent}")
     st.html(f'<div class="bars">{"".join(lines)}</div>')
     table = {"column": explained.columns, "shared": explained.shared, "private": explained.private}
     show.download_file("Download all columns (CSV)", lambda: to_csv(table), f"view-{number}.csv")
-
-
-def _findings(run: Run) -> Findings:
-    with cache.run_errors():
-        return findings(cache.own_rows(run))
-
-
-def _same_split(first: Run, second: Run) -> bool:
-    def key(run: Run) -> object:
-        tables = run.config.tables
-        # Files of the same name may hold other values, which the raw inputs' score would betray.
-        return tables and (tables.model_dump(exclude={"grid"}), _findings(run).table["Raw inputs"])
-
-    return key(first) == key(second)

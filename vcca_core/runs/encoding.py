@@ -1,10 +1,9 @@
 """A new table through a trained run."""
 
 from vcca_core.arrays import VIEWS, Array, View, dense
+from vcca_core.datasets.views import Columns
 from vcca_core.models import inference
 from vcca_core.readers.tables.files import TableFile
-from vcca_core.readers.tables.layout import Layout
-from vcca_core.readers.tables.new_rows import read_new_rows
 from vcca_core.runs.folder import Run, RunError
 
 
@@ -13,14 +12,11 @@ def encode_table(
 ) -> dict[str, Array]:
     """The columns to export, a row for each of the file's. Tandem features are inputs, then z."""
     config, index = run.config, VIEWS.index(view)
-    layout = config.tables.layout if config.tables else Layout()
-    names = config.tables.columns[index] if config.tables else config.columns[index]
-    count = config.views[index].columns // layout.window
-    name, found, columns, inputs, arranged = read_new_rows(
-        file, view, names, count, layout, id_column
-    )
+    kind = run.dataset.views[index]
+    reader = kind if isinstance(kind, Columns) else Columns(kind.scaling, view=view)
+    name, found, columns, inputs, arranged = reader.read_table(file, id_column)
     config.views[index].require_like(arranged, name)
-    scaled, model = run.scalings()[view].apply(arranged), run.model()
+    scaled, model = kind.scaling.apply(arranged), run.model()
 
     if tandem:
         found |= dict(zip(columns, dense(inputs).T, strict=True))

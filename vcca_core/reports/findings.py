@@ -1,21 +1,17 @@
-"""What a finished run on own tables found, in words and as a table."""
+"""What a finished run on data of unknown relation found, in words and as a table."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from vcca_core.analysis.probes import METRICS
+from vcca_core.analysis.tasks import RETRIEVAL_ROWS, retrieval_top
 from vcca_core.arrays import VIEWS, Array
 from vcca_core.runs.folder import RESULTS, SCORES, Run
-from vcca_core.runs.own.stored import Rows
 
 BASELINES = {"raw": "raw inputs", "pca": "PCA", "cca": "CCA"}
-RETRIEVAL_ROWS = 1000
 SIGNIFICANCE = 0.01
-
-
-def retrieval_top(candidates: int) -> int:
-    return 10 if candidates >= 100 else 1
 
 
 @dataclass(frozen=True)
@@ -36,13 +32,17 @@ class Explained:
     private: Array
 
 
-def findings(rows: Rows) -> Findings:
-    run = rows.run
+def findings(run: Run) -> Findings:
     scores, method = run.scores(), run.config.recipe.model.label
     with run.reading(SCORES):
         count = int(scores["scored_rows"])
         candidates = min(count, RETRIEVAL_ROWS)
-        headings = {"label": f"Label: {rows.labels.metric}"} if rows.labels else {}
+        headings = {
+            f"{factor.name}_from": f"{factor.name.capitalize()}: {METRICS[factor.kind]}"
+            for factor in run.dataset.factors
+            if f"{factor.name}_from_z" in scores
+        }
+        task = next(iter(headings), "view_2")
         headings["view_2"] = "View 2: R2"
         headings["retrieval"] = f"Partner in top {retrieval_top(candidates)} of {candidates:,}"
         names = {"z": f"z of {method}", "h_x": f"h_x of {method}"}
@@ -59,10 +59,14 @@ def findings(rows: Rows) -> Findings:
             if shares
             else f"The views share nothing that {count:,} held-out rows can show: view 1 tells no "
             "more about its own partner than chance would. Check that the rows are paired rightly.",
-            _comparison(scores, method, "label" if rows.labels else "view_2", count),
+            _comparison(scores, method, task, count),
         ]
     return Findings(
-        verdict[: 2 if shares or rows.labels else 1], shares, list(headings.values()), table, count
+        verdict[: 2 if shares or task != "view_2" else 1],
+        shares,
+        list(headings.values()),
+        table,
+        count,
     )
 
 
@@ -78,8 +82,9 @@ def explained_columns(run: Run) -> dict[int, Explained]:
 
 def _comparison(scores: dict[str, float], method: str, task: str, count: int) -> str:
     ours = scores[f"{task}_z"]
-    best, rival = max((scores[f"{task}_{key}"], name) for key, name in BASELINES.items())
-    goal = "the labels" if task == "label" else "view 2"
+    rivals = {key: name for key, name in BASELINES.items() if name.lower() != method.lower()}
+    best, rival = max((scores[f"{task}_{key}"], name) for key, name in rivals.items())
+    goal = "the labels" if task != "view_2" else "view 2"
     figures = f"at predicting {goal}: {ours:.3f} against {best:.3f}"
     if ours <= best + 0.002:
         return f"{method} is no better than {rival} {figures}."

@@ -1,6 +1,7 @@
 """From two files to findings, by the command line."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,12 @@ from test_cli import vcca
 
 import vcca_core as vc
 from vcca_core.analysis import tasks
-from vcca_core.runs.folder import DATA, WEIGHTS, Run
-from vcca_core.runs.own.report import explained_columns
-from vcca_core.runs.own.stored import Rows
+from vcca_core.datasets.factors import kind_of
+from vcca_core.datasets.tables import DATA
+from vcca_core.reports.export import to_csv
+from vcca_core.reports.findings import explained_columns
+from vcca_core.reports.latents import stored_latents
+from vcca_core.runs.folder import WEIGHTS, Run
 
 BRIEF = ("--set", "epochs=2", "--set", "hidden=[8]")
 pytestmark = pytest.mark.usefixtures("no_tsne")
@@ -49,7 +53,9 @@ def fit(folder, x, y, *options):
 def encode(run, frame, *options):
     frame.to_csv(run.path.parent / "new.csv")
     out = run.path.parent / "z.csv"
-    result = vcca("encode", run.path, run.path.parent / "new.csv", "--out", out, *options)
+    result = vcca(
+        "encode", run.path, run.path.parent / "new.csv", "--out", out, "--force", *options
+    )
     assert result.exit_code == 0, result.output
     return pd.read_csv(out, dtype={"id": str})
 
@@ -58,7 +64,7 @@ def test_the_defaults_tell_shared_columns_from_private_ones(tmp_path):
     run, output = fit(tmp_path, *planted(500), "--label", "kind")
     assert "The views share something" in output
     assert "Gaussian, standardised" in output
-    assert run.scores()["label_z"] > 0.85
+    assert run.scores()["label_from_z"] > 0.85
     for explained in explained_columns(run).values():
         assert explained.shared[:4].min() > 0.7 > 0.3 > explained.private[:4].max()
         assert explained.private[4:].min() > 0.5 > 0.3 > explained.shared[4:].max()
@@ -91,8 +97,8 @@ def test_training_stops_when_the_tuning_split_stops_improving_and_keeps_the_best
 def test_row_order_labels_and_held_out_rows_do_not_reach_the_model(tmp_path):
     x, y = planted(100)
     clean, _ = fit(tmp_path / "a", x, y, "--label", "kind", *BRIEF)
-    rows = Rows.of(clean)
-    x.loc[rows.ids[rows.splits > 0], "s1"] += 100
+    rows = stored_latents(clean)
+    x.loc[rows["id"][rows["split"] != "train"], "s1"] += 100
     other, _ = fit(
         tmp_path / "b",
         x.assign(kind=x.kind.to_numpy()[::-1])[::-1],
@@ -113,7 +119,7 @@ def test_encode_matches_columns_by_name_and_keeps_ids_and_order(tmp_path):
     assert found.filter(like="z_").to_numpy() == pytest.approx(
         vc.load(run.path).transform(x), abs=1e-5
     )
-    (tmp_path / "latents.csv").write_bytes(Rows.of(run).latents_csv())
+    (tmp_path / "latents.csv").write_bytes(to_csv(stored_latents(run)))
     stored = pd.read_csv(tmp_path / "latents.csv", dtype={"id": str})
     pd.testing.assert_frame_equal(stored[found.columns], found, atol=1e-5)
     assert set(stored.kind) == {"'=big", "small"}
@@ -125,7 +131,7 @@ def test_encode_matches_columns_by_name_and_keeps_ids_and_order(tmp_path):
         in vcca("encode", run.path, tmp_path / "less.csv").output
     )
     assert (
-        "write over the input"
+        "add --force"
         in vcca("encode", run.path, tmp_path / "x.csv", "--out", tmp_path / "y.csv").output
     )
     assert (
@@ -141,8 +147,8 @@ def test_speech_keeps_speakers_apart_and_exports_tandem_features(tmp_path):
     run, _ = fit(
         tmp_path, x, y, *options, "--normalise", "utterance", "speaker", "--method", "xrmb", *BRIEF
     )
-    rows = Rows.of(run)
-    assert len(set(zip(rows.annotations["speaker"], rows.splits, strict=True))) == 4
+    rows = stored_latents(run)
+    assert len(set(zip(rows["speaker"], rows["split"], strict=True))) == 4
     assert run.config.recipe.model.stds == (1.0, 0.1)
 
     found, frames, utterances = encode(run, x, "--tandem"), x.iloc[:, :7], np.arange(120) // 10
@@ -171,7 +177,7 @@ def test_sparse_tags_with_several_labels_and_a_search(tmp_path):
         {"n_components": 6},
     ]
     assert run.config.recipe.model.n_components == 6
-    assert min(run.scores()["label_z"], run.scores()["label_z_both"]) > 0.9
+    assert min(run.scores()["label_from_z"], run.scores()["label_from_z_both"]) > 0.9
 
 
 @pytest.mark.parametrize("method", ["cca", "kcca", "dcca", "pca", "raw", "corrnet"])
@@ -222,3 +228,52 @@ def test_mean_average_precision_skips_labels_that_no_row_has():
 def test_retrieval_gets_no_credit_for_ties():
     assert tasks.recall(np.ones((100, 100)), 10) == pytest.approx(0.1)
     assert tasks.recall(np.eye(100), 1) == 1
+
+
+def test_exports_open_in_excel_and_overwrite_nothing_unless_forced(tmp_path):
+    x, y = planted(50)
+    x, y = (frame.set_axis("é" + frame.index) for frame in (x, y))
+    run, _ = fit(tmp_path, x, y, "--method", "cca")
+    before, out = (tmp_path / "x.csv").read_bytes(), tmp_path / "x.csv"
+    assert vcca("encode", run.path, out, "--out", out).exit_code == 1
+    assert out.read_bytes() == before
+    assert vcca("encode", run.path, out, "--out", out, "--force").exit_code == 0
+    assert out.read_bytes().startswith(b'\xef\xbb\xbf"id","z_1"')
+    assert pd.read_csv(out).id.tolist() == x.index.tolist()
+
+
+def test_rows_without_a_label_are_fitted_but_not_scored(tmp_path):
+    x, y = planted(200)
+    x["kind"] = x.kind.where(np.arange(200) % 3 > 0)
+    run, output = fit(tmp_path, x, y, "--label", "kind", "--method", "cca")
+    assert "All 200 rows are fitted; 133 have a label" in output
+    assert run.dataset.factors[0].classes == ("=big", "small")
+    assert run.scores()["label_from_z"] > 0.85
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind"),
+    [
+        ("age", np.arange(2000) % 60 + 18, "number"),
+        ("days", np.arange(2000) % 30, "number"),
+        ("label", np.arange(2000) / 7, "number"),
+        ("label", np.arange(2000) % 50 + 1, "class"),
+        ("dose", np.arange(2000) % 4 * 0.5, "class"),
+    ],
+)
+def test_a_label_with_many_numbers_is_a_measurement(name, values, kind):
+    assert kind_of({name: values.astype(str).astype(object)}) == kind
+
+
+def test_a_measurement_is_scored_by_r2(tmp_path):
+    x, y = planted(600)
+    x = x.drop(columns="kind").assign(age=(x.s1 / 2 + x.s2 / 2).round().astype(int))
+    run, output = fit(tmp_path, x, y, "--label", "age", "--method", "cca")
+    assert "Label: R2" in output
+    assert run.scores()["label_from_z"] > 0.9
+
+
+def test_a_method_is_never_compared_with_itself(tmp_path):
+    _, output = fit(tmp_path, *planted(100), "--method", "cca")
+    assert not re.search(r"CCA (is no|is not|beats).* CCA\b", output)
+    assert re.search(r"CCA (is no|is not|beats)", output)

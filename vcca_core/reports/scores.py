@@ -1,0 +1,64 @@
+"""A run's scores in words, and runs on the same rows ranked by them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from vcca_core.analysis.probes import METRICS
+from vcca_core.datasets.base import DataSet
+from vcca_core.runs.folder import Run
+
+_ERRORS = {
+    "test_error": "Linear SVM error on z",
+    "tuning_error": "  on the tuning split",
+    "one_versus_one_error": "  one versus one",
+}
+
+
+def score_lines(dataset: DataSet, scores: Mapping[str, float]) -> list[str]:
+    found = {words: f"{scores[key]:.2%}" for key, words in _ERRORS.items() if key in scores}
+    for factor in dataset.factors:
+        for latent in ("z", "h_x"):
+            if (score := scores.get(f"{factor.name}_from_{latent}")) is not None:
+                words = f"{factor.title.capitalize()} from {latent}, {METRICS[factor.kind]}"
+                found[words] = f"{score:.1%}" if factor.kind == "class" else f"{score:z.3f}"
+    width = max(map(len, found), default=0) + 1
+    return [f"{words + ':':{width}}  {figure}" for words, figure in found.items()]
+
+
+@dataclass(frozen=True)
+class Measure:
+    key: str
+    heading: str
+    is_error: bool = False  # shown as the share of mistakes, where the score is an accuracy
+
+    def text(self, scores: Mapping[str, float]) -> str:
+        score = scores[self.key]
+        return f"{1 - score:.2%}" if self.is_error else f"{score:z.3f}"
+
+
+def measures(dataset: DataSet, scores: Mapping[str, float]) -> list[Measure]:
+    """Of z, with the one to rank by first."""
+    found = [
+        Measure(f"{f.name}_from_z", f"Error on {f.title}", is_error=True)
+        if f.kind == "class"
+        else Measure(f"{f.name}_from_z", f"{f.title.capitalize()} from z: {METRICS[f.kind]}")
+        for f in dataset.factors
+    ]
+    return [m for m in (*found, Measure("view_2_z", "View 2 from z: R2")) if m.key in scores]
+
+
+def on_the_same_rows(first: Run, second: Run) -> bool:
+    def key(run: Run) -> object:
+        # Files of the same name may hold other values, which the raw inputs' scores betray.
+        raw = {name: score for name, score in run.scores().items() if name.endswith("_raw")}
+        return run.config.dataset, run.config.data, raw
+
+    return key(first) == key(second)
+
+
+def ranked(runs: Iterable[Run], key: str) -> dict[str, list[Run]]:
+    """The runs of each method, the best first; and the method with the best run first."""
+    methods: dict[str, list[Run]] = {}
+    for run in sorted(runs, key=lambda run: -run.scores()[key]):
+        methods.setdefault(run.config.recipe.model.label.partition(",")[0], []).append(run)
+    return methods

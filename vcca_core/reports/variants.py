@@ -1,0 +1,23 @@
+"""One image's z, redrawn in other styles."""
+
+from typing import TYPE_CHECKING
+
+from PIL import Image
+
+from vcca_core.analysis.traversals import grid, prior_samples
+from vcca_core.arrays import Array
+from vcca_core.datasets.views import Images
+from vcca_core.reports.pictures import inputs_and_grid, sheet
+from vcca_core.runs.folder import RunError
+
+if TYPE_CHECKING:
+    from vcca_core.runs.loaded import LoadedModel
+
+CAPTION = "The image at the left, redrawn from its shared z with 30 random private h_x"
+
+
+def variants(model: LoadedModel, view: Images, row: Array, seed: int) -> Image.Image:
+    if not model.sizes["h_x"]:
+        raise RunError(f"The run {model.run.name} has no private variables to vary.")
+    drawn = grid(model.decode, model.shared(row), prior_samples(30, model.sizes["h_x"], seed))
+    return inputs_and_grid(view, row, sheet(view, drawn.reshape(5, 6, -1)))

@@ -1,0 +1,113 @@
+"""Scoring and mapping a trained model, by the protocol of section 4.1.
+
+Probes learn on the training split, are tuned on the tuning split, and are scored on the test split.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from vcca_core.analysis.maps import tsne_map
+from vcca_core.analysis.probes import Probe, probe
+from vcca_core.analysis.svm import one_versus_one
+from vcca_core.analysis.tasks import Splits
+from vcca_core.arrays import Array
+from vcca_core.datasets.base import SPLITS, DataSet
+from vcca_core.datasets.pairs import Pairs
+from vcca_core.models.base import TwoViewModel
+from vcca_core.models.inference import latent_means, private_means, shared_means
+from vcca_core.runs import files, relation
+from vcca_core.runs.folder import RESULTS, SCORES, Run
+from vcca_core.runs.side_by_side import SideBySide
+from vcca_core.training.hardware import Hardware
+from vcca_core.training.progress import Report, silent
+
+
+def write_results(run: Run, model: TwoViewModel, splits: list[Pairs], report: Report) -> None:
+    dataset, workers = run.dataset, SideBySide(partial(report, "Scoring and mapping"))
+    report("Encoding", 0)
+    shown = splits[2] if dataset.shown_splits == ("test",) else dataset.shown()
+    mapped = _latents(model, shown[: run.config.recipe.map_points])
+    jobs: dict[str, Callable[[], Any]] = {
+        f"map_{name}": partial(tsne_map, values, on_progress=workers.check)
+        for name, values in mapped.items()
+    }
+    results = dataset.kept_arrays() | {f"variance_{n}": v.var(0) for n, v in mapped.items()}
+    if "parts" in model.state_dict():
+        results["parts"] = model.get_buffer("parts").cpu().numpy().astype(np.float16)
+
+    scores: dict[str, float] = {}
+    if dataset.known_to_be_related:
+        features = _features(model, splits, report)
+    else:
+        relation.write_latents(run, model, splits)
+        splits = relation.first_rows(splits)
+        features, scores, more = relation.assess(run, model, splits, _features(model, splits))
+        results |= more
+    done = workers.run(jobs | _probes(dataset, features, splits))
+    results |= {name: done.pop(name).astype(np.float16) for name in jobs}
+    scores |= _scores(run, done, features["z"], splits)
+    if "test_error" in scores:
+        svm = done[f"{dataset.factors[0].name}_from_z"].svm
+        results |= {f"svm_{name}": array for name, array in vars(svm).items()}
+        z = features["z"].test if shown is splits[2] else _latents(model, shown)["z"]
+        results["predictions"] = svm.predict(z).astype(np.uint8)
+    files.write_arrays(run.path / RESULTS, results)
+    files.write_json(run.path / SCORES, scores)
+
+
+def evaluate_run(run: Run, report: Report = silent) -> dict[str, float]:
+    """The scores again, from the run's weights."""
+    model = run.model().to(Hardware.choose().device)
+    report("Making the pairs", 0)
+    splits = [run.dataset.split(name) for name in SPLITS]
+    features = _features(model, splits, report)
+    done = SideBySide(partial(report, "Scoring")).run(_probes(run.dataset, features, splits))
+    return _scores(run, done, features["z"], splits)
+
+
+def _latents(model: TwoViewModel, pairs: Pairs) -> dict[str, Array]:
+    if "x" in model.shared_views:
+        z, h = latent_means(model, pairs.x)
+    else:
+        z, h = shared_means(model, "y", pairs.y), private_means(model, "x", pairs.x)
+    return {"z": z, "h_x": h} if h.size else {"z": z}
+
+
+def _features(
+    model: TwoViewModel, splits: list[Pairs], report: Report = silent
+) -> dict[str, Splits]:
+    found: list[dict[str, Array]] = []
+    for part in splits:
+        report("Encoding", len(found) / len(splits))
+        found.append(_latents(model, part))
+    return {name: Splits(*(latents[name] for latents in found)) for name in found[0]}
+
+
+def _probes(
+    dataset: DataSet, features: dict[str, Splits], splits: list[Pairs]
+) -> dict[str, Callable[[], Probe | None]]:
+    return {
+        f"{factor.name}_from_{name}": partial(
+            probe, values, factor, Splits(*(part.factors[factor.name] for part in splits))
+        )
+        for factor in dataset.factors
+        for name, values in features.items()
+    }
+
+
+def _scores(
+    run: Run, probes: dict[str, Probe | None], z: Splits, splits: list[Pairs]
+) -> dict[str, float]:
+    """Each probe's, and the paper's yardstick: the errors of the SVM that reads a class from z."""
+    scores = {name: found.test for name, found in probes.items() if found}
+    for factor in run.dataset.factors[:1] if run.dataset.known_to_be_related else ():
+        if (found := probes[f"{factor.name}_from_z"]) and found.svm:
+            scores |= {"test_error": 1 - found.test, "tuning_error": 1 - found.tuning}
+            if run.config.recipe.name == "raw":  # its classes are far from convex
+                train, tune, test = (part.factors[factor.name] for part in splits)
+                predict = one_versus_one(z.train, train, z.tune, tune)
+                scores["one_versus_one_error"] = float(np.mean(predict(z.test) != test))
+    return {name: round(score, 6) for name, score in scores.items()}
