@@ -14,6 +14,8 @@ import vcca_core as vc
 from pages.shell import access
 from pages.shell.words import as_text
 from vcca_core.cli import app
+from vcca_core.datasets import python_arrays
+from vcca_core.datasets import tables as table_runs
 from vcca_core.paths import shipped_runs_folder, user_runs_folder
 from vcca_core.runs import catalog, folder, housekeeping
 from vcca_core.runs.catalog import new_run_path
@@ -51,7 +53,10 @@ def contents(path):
 
 
 def test_every_file_of_the_format_is_known_to_be_a_runs_own():
-    names = {v for k, v in vars(folder).items() if k.isupper() and isinstance(v, str)}
+    found = (
+        item for module in (folder, python_arrays, table_runs) for item in vars(module).items()
+    )
+    names = {v for k, v in found if k.isupper() and isinstance(v, str) and "." in v}
     assert len(names) > 10
     assert names <= set(RUN_FILES)
 

@@ -69,7 +69,7 @@ def test_each_page_runs_as_a_script_of_its_own(script):
 )
 def test_each_option_gives_its_own_picture(script, key, run):
     seen = []
-    for option in visit(script).segmented_control(key).options:
+    for option in visit(script, run=run).segmented_control(key).options:
         page = visit(script, run=run, **{key: option})
         if not page.info:
             seen.append(tuple(pictures(page)))

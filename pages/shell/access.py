@@ -59,9 +59,8 @@ def _is_private() -> bool:
     """The browser's own page is on loopback, and nothing stands between it and the server."""
     if on_network():
         return False
-    if st.get_option("global.appTest"):  # no server, so no request to judge
+    if not (headers := st.context.headers):  # a script that is run without a server
         return True
-    headers = st.context.headers
     host = headers.get("Host", "")
     # A proxy may rewrite Host and Origin, but the page also reports its own address.
     pages = (headers.get("Origin", ""), st.context.url or "")
