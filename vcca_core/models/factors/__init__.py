@@ -1,0 +1,1 @@
+"""Shared and private factors of two tables: linear first, and bent where that predicts better."""

@@ -1,0 +1,92 @@
+"""The steps of a fit, in order."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from vcca_core.arrays import OTHER, VIEWS, Array, Matrix, View
+from vcca_core.models.factors.bends import Bend
+from vcca_core.models.factors.errors import Errors
+from vcca_core.models.factors.forecast import Forecast, fit_slopes
+from vcca_core.models.factors.gaps import Gaps
+from vcca_core.models.factors.loadings import correlations, signs
+from vcca_core.models.factors.private import Private
+from vcca_core.models.factors.regression import RegressionFit, fit_regression
+from vcca_core.models.factors.ridge import Linear
+from vcca_core.models.factors.sample import Sample
+from vcca_core.models.factors.shared import fit_encoder
+from vcca_core.models.factors.solution import Side, Solution
+
+_DOUBT_ROWS, _DOUBT_DRAWS = 500, 8
+
+
+def fit_factors(
+    x: Matrix,
+    y: Matrix,
+    *,
+    groups: Array | None = None,
+    shared: int | None = None,
+    private: tuple[int | None, int | None] = (None, None),
+    zeros: Mapping[View, Array | float] | None = None,
+    seed: int = 0,
+) -> Solution:
+    """Sizes that are None are chosen. `zeros` says where scaling has moved each column's 0."""
+    rng = np.random.default_rng(seed)
+    sample = Sample({"x": x, "y": y}, groups, zeros or dict.fromkeys(VIEWS, 0.0), rng)
+    folds, readings, sums = sample.folds, sample.readings, sample.sums()
+    scores = {view: sample.scores[view][: sample.pairs] for view in VIEWS}
+    cells = {v: readings[v].columns.standard(sample.values[v][: sample.pairs]) for v in VIEWS}
+    if shared and shared > (most := min(values.shape[1] for values in scores.values())):
+        raise ValueError(f"n_components is {shared}, but these tables allow at most {most}.")
+
+    forward = fit_regression(scores["x"], readings["x"].axes, scores["y"], folds, sums["x"], shared)
+    backward = fit_regression(scores["y"], readings["y"].axes, scores["x"], folds, sums["y"])
+    encoder, held_out_z = fit_encoder(*scores.values(), forward, folds, may_grow=shared is None)
+    from_y = fit_regression(scores["y"], readings["y"].axes, held_out_z, folds)
+
+    # A view's own z would fit its noise too, so loadings are on the other view's held-out z.
+    loadings = {
+        "x": correlations(cells["x"], from_y.held_out),
+        "y": correlations(cells["y"], held_out_z),
+    }
+    turn = _order_and_signs(loadings["x"], loadings["y"])
+    encoder, z_from_y = encoder.then(turn), from_y.regression.then(turn)
+    z = {"x": encoder(sample.scores["x"], forward.regression), "y": z_from_y(sample.scores["y"])}
+    z_weights = {"x": encoder.line.weights, "y": z_from_y.line.weights}
+    drawn_from = {"x": z["x"][: sample.pairs], "y": turn(held_out_z)}
+
+    sides = []
+    for view, fit, count in zip(VIEWS, (backward, forward), private, strict=True):
+        reading, line = readings[view], Linear.least_squares(drawn_from[view], scores[view])
+        bend = Bend.none(scores[view].shape[1])
+        if fit.regression.is_bent:
+            left = scores[view] - line(drawn_from[view])
+            bend = Bend.of(drawn_from[view], left, folds, surface=True)[0]
+        straight = sample.scores[view] - bend(z[view])
+        own = Private.of(reading, straight, z[view], z_weights[view], count)
+        h = own(straight, z[view])
+        own_loadings = correlations(reading.columns.standard(sample.values[view]), h)
+        noise = reading.standard(straight - line(z[view]) - h @ own.patterns).var(0)
+        all_loadings = np.hstack([turn(loadings[view]), own_loadings])
+        forecast = _forecast(sample, view, cells[view], fit, rng)
+        sides.append(Side(reading, *forecast, line, bend, own, all_loadings, noise))
+    return Solution(sides[0], sides[1], encoder, z_from_y)
+
+
+def _order_and_signs(x: Array, y: Array) -> Linear:
+    """From both views' loadings. The factor that explains most of them comes first."""
+    order = np.argsort(-(x**2).mean(0) - (y**2).mean(0), stable=True)
+    return Linear(np.diag(signs(np.vstack([x, y])))[:, order], np.zeros(len(order)))
+
+
+def _forecast(
+    sample: Sample, view: View, cells: Array, fit: RegressionFit, rng: np.random.Generator
+) -> tuple[Forecast, Errors, Gaps]:
+    source, target = sample.readings[OTHER[view]], sample.readings[view]
+    held_out = target.standard(fit.held_out)
+    forecast = Forecast(fit.regression, fit_slopes(held_out, cells))
+    held_out *= forecast.slopes
+    inputs = sample.values[OTHER[view]][: min(sample.pairs, _DOUBT_ROWS)]
+    doubt = forecast.doubt(source, target, inputs, _DOUBT_DRAWS).mean(0)
+    limited = held_out.clip(*(target.columns.limits - target.columns.centre) / target.columns.spread)
+    return forecast, Errors.of(cells - limited, doubt), Gaps.of(cells - held_out, rng)

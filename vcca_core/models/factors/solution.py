@@ -1,0 +1,81 @@
+"""A fitted model, applied to dense rows in which NaN is a missing cell."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcca_core.arrays import OTHER, Array, View
+from vcca_core.models.factors.bends import Bend
+from vcca_core.models.factors.errors import Errors
+from vcca_core.models.factors.forecast import Forecast
+from vcca_core.models.factors.gaps import Gaps
+from vcca_core.models.factors.private import Private
+from vcca_core.models.factors.reading import Reading, present
+from vcca_core.models.factors.regression import Regression
+from vcca_core.models.factors.ridge import Linear
+from vcca_core.models.factors.shared import Encoder
+
+_DRAWS = 32
+
+
+@dataclass(frozen=True)
+class Side:
+    """All that is known of one view."""
+
+    reading: Reading
+    forecast: Forecast  # of this view, from the other
+    errors: Errors  # of that forecast
+    error_gaps: Gaps  # how those errors go together
+    line: Linear  # the scores that z gives,
+    bend: Bend  # and what this adds to them
+    private: Private
+    loadings: Array  # (columns, shared and then private factors)
+    noise: Array  # each standardised column's variance around what z and h give
+
+
+@dataclass(frozen=True)
+class Solution:
+    x: Side
+    y: Side
+    z_from_x: Encoder
+    z_from_y: Regression
+
+    def side(self, view: View) -> Side:
+        return self.x if view == "x" else self.y
+
+    def latents(self, view: View, values: Array) -> tuple[Array, Array]:
+        """z and h. A row that lacks the view gets their means, 0."""
+        side = self.side(view)
+        scores, known = side.reading.scores(values), present(values)[:, None]
+        if view == "x":
+            z = self.z_from_x(scores, self.y.forecast.regression)
+        else:
+            z = self.z_from_y(scores)
+        return z * known, side.private(scores - side.bend(z), z) * known
+
+    def decode(self, view: View, z: Array, h: Array) -> Array:
+        side = self.side(view)
+        scores = side.line(z) + side.bend(z) + h @ side.private.patterns
+        return side.reading.columns.restore(side.reading.standard(scores))
+
+    def predict(self, view: View, values: Array) -> Array:
+        """The other view."""
+        source, target = self.side(view), self.side(OTHER[view])
+        return target.reading.columns.restore(target.forecast(source.reading, target.reading, values))
+
+    def interval(self, view: View, values: Array, level: float) -> tuple[Array, Array]:
+        """The ends between which a cell of the other view lies with the chance `level`."""
+        source, target = self.side(view), self.side(OTHER[view])
+        doubt = target.forecast.doubt(source.reading, target.reading, values, _DRAWS)
+        columns, centre = target.reading.columns, self.predict(view, values)
+        reach = target.errors.reach(level, doubt) * columns.spread
+        return columns.limited(centre - reach), columns.limited(centre + reach)
+
+    def fill(self, view: View, values: Array, other: Array) -> Array:
+        """`values` with each NaN inferred from the other view and from the row's known cells."""
+        side, source = self.side(view), self.side(OTHER[view])
+        cells = side.reading.columns.standard(values)
+        expected = side.forecast(source.reading, side.reading, other)
+        from_both = expected + side.error_gaps.fill(cells - expected)
+        guess = np.where(present(other)[:, None], from_both, side.reading.gaps.fill(cells))
+        return np.where(np.isnan(values), side.reading.columns.restore(guess), values)
