@@ -1,16 +1,18 @@
 """What a straight line misses: a kernel ridge regression of its residuals, if that predicts them."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Self
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from vcca_core.arrays import Array
-from vcca_core.models.factors.folds import Folds
-from vcca_core.models.factors.ridge import Linear, fit_ridge
+from vcca_core.models.factors.folds import Folds, gain
+from vcca_core.models.factors.linear import Linear, Moments
 
 _LANDMARKS = 200
+_RIDGES = (0.003, 0.1, 0.5, 3, 20, 200)
 _FEWEST_ROWS = 30
 _NEGLIGIBLE = 0.002  # of the residuals' variance
 
@@ -38,16 +40,24 @@ class Bend:
             return nothing
         landmarks = inputs[: min(_LANDMARKS, len(inputs) // 3) if surface else 0]
         features = _features(inputs, landmarks, width)
-        # Whitening the similarities makes a ridge on them the kernel's own penalty (Nystroem).
-        count, whiten = len(landmarks), np.eye(features.shape[1])
-        root = np.linalg.cholesky(features[:count, :count] + 1e-4 * np.eye(count))
-        whiten[:count, :count] = solve_triangular(root, np.eye(count), lower=True).T
-        found = fit_ridge(features @ whiten, residuals, folds)
-        gains = np.einsum("ij,ij->i", found.held_out, 2 * residuals - found.held_out)
-        if not folds.shows_gain(gains) or gains.sum() < _NEGLIGIBLE * np.sum(residuals**2):
+        # Penalised like this, the fit is that of the kernel itself, by Nystroem's approximation.
+        count, penalty = len(landmarks), np.eye(features.shape[1])
+        penalty[:count, :count] = features[:count, :count] + 1e-4 * np.eye(count)
+        if not surface:
+            penalty *= features.shape[1]
+        sums = {fold: Moments.of(features[at], residuals[at]) for fold, at in folds.rows.items()}
+        total = reduce(add, sums.values())
+        held_out = np.empty((len(_RIDGES), *residuals.shape))
+        for fold, rows in folds.rows.items():
+            others, tested = total - sums[fold], features[rows]
+            for at, ridge in enumerate(_RIDGES):
+                held_out[at, rows] = others.solve(ridge * penalty)(tested)
+        gains = np.array([gain(guess, residuals) for guess in held_out])
+        best = gains.sum(1).argmax()
+        negligible = gains[best].sum() < _NEGLIGIBLE * np.sum(residuals**2)
+        if negligible or not folds.shows_gain(gains[best]):
             return nothing
-        output = Linear(whiten @ found.predictor.weights, found.predictor.offset)
-        return cls(landmarks, width, output), found.held_out
+        return cls(landmarks, width, total.solve(_RIDGES[best] * penalty)), held_out[best]
 
     def __bool__(self) -> bool:
         return bool(self.output.weights.size)
@@ -61,5 +71,7 @@ def _features(inputs: Array, landmarks: Array, width: Array) -> Array:
     if not len(landmarks):
         return np.hstack([inputs, 2 * np.tanh(inputs), 2 * np.abs(np.arcsinh(inputs))])
     inputs, landmarks = inputs / width, landmarks / width
-    closeness = inputs @ landmarks.T - (inputs**2).sum(1)[:, None] / 2 - (landmarks**2).sum(1) / 2
-    return np.hstack([np.exp(closeness), inputs])
+    closeness = inputs @ landmarks.T
+    closeness -= (inputs**2).sum(1)[:, None] / 2
+    closeness -= (landmarks**2).sum(1) / 2
+    return np.hstack([np.exp(closeness, out=closeness), inputs])

@@ -6,7 +6,7 @@ import numpy as np
 
 from vcca_core.arrays import Array
 
-_WILD_GAP = 3  # times the range of the other cells
+_WILD_GAP = 10  # times the range of the other cells
 _WILD_SHARE = 0.1  # of a column's cells, at most, at either end
 _PILE = 0.05  # of the cells, on the lowest or highest value, mark it as a limit of the scale
 

@@ -9,10 +9,10 @@ from vcca_core.models.factors.bends import Bend
 from vcca_core.models.factors.errors import Errors
 from vcca_core.models.factors.forecast import Forecast, fit_slopes
 from vcca_core.models.factors.gaps import Gaps
+from vcca_core.models.factors.linear import Linear
 from vcca_core.models.factors.loadings import correlations, signs
 from vcca_core.models.factors.private import Private
 from vcca_core.models.factors.regression import RegressionFit, fit_regression
-from vcca_core.models.factors.ridge import Linear
 from vcca_core.models.factors.sample import Sample
 from vcca_core.models.factors.shared import fit_encoder
 from vcca_core.models.factors.solution import Side, Solution
@@ -39,10 +39,10 @@ def fit_factors(
     if shared and shared > (most := min(values.shape[1] for values in scores.values())):
         raise ValueError(f"n_components is {shared}, but these tables allow at most {most}.")
 
-    forward = fit_regression(scores["x"], readings["x"].axes, scores["y"], folds, sums["x"], shared)
-    backward = fit_regression(scores["y"], readings["y"].axes, scores["x"], folds, sums["y"])
+    forward = fit_regression(scores["x"], readings["x"], scores["y"], folds, sums["x"], shared)
+    backward = fit_regression(scores["y"], readings["y"], scores["x"], folds, sums["y"])
     encoder, held_out_z = fit_encoder(*scores.values(), forward, folds, may_grow=shared is None)
-    from_y = fit_regression(scores["y"], readings["y"].axes, held_out_z, folds)
+    from_y = fit_regression(scores["y"], readings["y"], held_out_z, folds)
 
     # A view's own z would fit its noise too, so loadings are on the other view's held-out z.
     loadings = {
@@ -88,5 +88,7 @@ def _forecast(
     held_out *= forecast.slopes
     inputs = sample.values[OTHER[view]][: min(sample.pairs, _DOUBT_ROWS)]
     doubt = forecast.doubt(source, target, inputs, _DOUBT_DRAWS).mean(0)
-    limited = held_out.clip(*(target.columns.limits - target.columns.centre) / target.columns.spread)
+    limited = held_out.clip(
+        *(target.columns.limits - target.columns.centre) / target.columns.spread
+    )
     return forecast, Errors.of(cells - limited, doubt), Gaps.of(cells - held_out, rng)

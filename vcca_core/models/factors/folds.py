@@ -18,6 +18,12 @@ def deal(groups: Array, rng: np.random.Generator) -> Array:
     return folds
 
 
+def gain(guess: Array, truth: Array) -> Array:
+    """How much nearer each row's guess is than 0, in squared error."""
+    gains: Array = np.einsum("ij,ij->i", guess, 2 * truth - guess)
+    return gains
+
+
 @dataclass(frozen=True)
 class Folds:
     """Of the rows that are scored. A `gains` array has one of them a row, and a candidate a column."""
@@ -34,10 +40,14 @@ class Folds:
         critical = special.stdtrit(self._members.shape[0] - 1, 0.975)
         return bool(gains.sum() > critical * self._error(gains[:, None])[0] + 1e-9)
 
-    def first_good_enough(self, gains: Array, slack: float) -> int:
-        """The first candidate within a paired standard error, plus `slack`, of the best."""
+    def fewest_factors(self, gains: Array, price: float) -> int:
+        """From the gains of 0, 1, 2 ... factors, each of which must gain `price` to be worth having.
+
+        It is the smallest number within a paired standard error of the best.
+        """
+        gains = gains - max(price, 0) / len(gains) * np.arange(gains.shape[1])
         behind = gains[:, [gains.sum(0).argmax()]] - gains
-        return int(np.argmax(behind.sum(0) <= self._error(behind) + max(slack, 0)))
+        return int(np.argmax(behind.sum(0) <= self._error(behind)))
 
     def chances(self, gains: Array) -> Array:
         """How often each candidate is the best when the groups are resampled."""

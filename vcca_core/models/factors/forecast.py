@@ -16,7 +16,9 @@ class Forecast:
     regression: Regression
     slopes: Array  # of each column on its prediction
 
-    def __call__(self, source: Reading, target: Reading, values: Array, draws: Array | None = None) -> Array:
+    def __call__(
+        self, source: Reading, target: Reading, values: Array, draws: Array | None = None
+    ) -> Array:
         """Standardised cells. A row that lacks the source view gets the means."""
         cells: Array = target.standard(self.regression(source.scores(values, draws))) * self.slopes
         return cells if draws is not None else cells * present(values)[:, None]
@@ -30,7 +32,9 @@ class Forecast:
         holed = np.isnan(source.columns.standard(values)).any(1)
         if holed.any():
             expected = self(source, target, values[holed])
-            draws = np.random.default_rng(0).standard_normal((count, sum(source.gaps.loadings.shape)), np.float32)
+            draws = np.random.default_rng(0).standard_normal(
+                (count, sum(source.gaps.loadings.shape)), np.float32
+            )
             for draw in draws:
                 doubt[holed] += (self(source, target, values[holed], draw) - expected) ** 2 / count
         return doubt

@@ -7,9 +7,9 @@ import numpy as np
 
 from vcca_core.arrays import Array
 from vcca_core.models.factors.axes import noise_edge, principal_axes
+from vcca_core.models.factors.linear import Linear
 from vcca_core.models.factors.loadings import correlations, signs
 from vcca_core.models.factors.reading import Reading
-from vcca_core.models.factors.ridge import Linear
 
 _MOST_FACTORS = 20
 

@@ -17,7 +17,9 @@ _MOST_AXES = 1000
 class Reading:
     columns: Columns
     gaps: Gaps
-    axes: Array  # (columns, axes): a rotation that loses nothing, unless the table is huge both ways
+    axes: (
+        Array  # (columns, axes): a rotation that loses nothing, unless the table is huge both ways
+    )
 
     @classmethod
     def of(cls, values: Array, zero: Array | float, rng: np.random.Generator) -> Self:

@@ -3,58 +3,24 @@
     B = (X'X + ridge I)^-1 X'Y V V',   V = the first `rank` principal axes of the fitted Y
 
 No single ridge and rank is trusted to predict. All are averaged, each by its chance of being best.
+Full rank gets half of the weight outright, since few rows make some low rank look best by luck.
 """
 
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import reduce
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
 from vcca_core.arrays import Array
 from vcca_core.models.factors.axes import leading_eigenvectors
-from vcca_core.models.factors.folds import Folds
+from vcca_core.models.factors.folds import Folds, gain
+from vcca_core.models.factors.linear import Linear, Moments
 
 MOST_FACTORS = 32
 _RIDGES = np.logspace(-7, 1, 17)  # as shares of the trace of X'X
 _NEARBY = np.arange(-3, 2)  # places on that grid; a lower rank needs less ridge
-_NEGLIGIBLE = 0.002  # of the whole gain: too little to count as a factor
-
-
-@dataclass(frozen=True)
-class Moments:
-    """Sums over rows, with a leading column of ones in X."""
-
-    xx: Array
-    xy: Array
-
-    @classmethod
-    def of(cls, x: Array, y: Array) -> Self:
-        x = np.column_stack([np.ones(len(x)), x])
-        return cls(x.T @ x, x.T @ y)
-
-    def __add__(self, other: Moments) -> Moments:
-        return Moments(self.xx + other.xx, self.xy + other.xy)
-
-    def __sub__(self, other: Moments) -> Moments:
-        return Moments(self.xx - other.xx, self.xy - other.xy)
-
-
-@dataclass(frozen=True)
-class Linear:
-    weights: Array
-    offset: Array
-
-    @classmethod
-    def least_squares(cls, x: Array, y: Array) -> Self:
-        weights = np.linalg.pinv(x - x.mean(0), rtol=1e-6) @ y
-        return cls(weights, y.mean(0) - x.mean(0) @ weights)
-
-    def __call__(self, x: Array) -> Array:
-        result: Array = x @ self.weights + self.offset
-        return result
-
-    def then(self, other: Linear) -> Linear:
-        return Linear(self.weights @ other.weights, other(self.offset))
+_PRICE = 0.0125  # the share of the whole gain that a direction must give to count as a factor
 
 
 class RidgeFit(NamedTuple):
@@ -70,11 +36,10 @@ class _Path:
     """The solutions for every ridge, on some of the rows."""
 
     def __init__(self, sums: Moments) -> None:
-        count = sums.xx[0, 0]
-        self.mean_x, self.mean_y = sums.xx[0, 1:] / count, sums.xy[0] / count
-        gram = sums.xx[1:, 1:] - count * np.outer(self.mean_x, self.mean_x)
+        self.mean_x, self.mean_y = sums.x / sums.count, sums.y / sums.count
+        gram, cross = sums.centred
         self.squares, self.axes = leading_eigenvectors(gram, len(gram))
-        self.cross = self.axes.T @ (sums.xy[1:] - count * np.outer(self.mean_x, self.mean_y))
+        self.cross = self.axes.T @ cross
 
     def rotated(self, x: Array) -> Array:
         rotated: Array = (x - self.mean_x) @ self.axes
@@ -109,8 +74,7 @@ def fit_ridge(
 ) -> RidgeFit:
     """Each fold's `sums` may cover more rows than `x` and `y`, which are the ones scored."""
     sums = sums or {fold: Moments.of(x[rows], y[rows]) for fold, rows in folds.rows.items()}
-    first, *others = sums.values()
-    total = sum(others, first)
+    total = reduce(add, sums.values())
     whole = _Path(total)
     paths = [(rows, _Path(total - sums[fold])) for fold, rows in folds.rows.items()]
     tests = [(path.rotated(x[rows]), y[rows] - path.mean_y) for rows, path in paths]
@@ -119,8 +83,7 @@ def fit_ridge(
     full = np.empty((len(x), len(ridges)))
     for (rows, path), (inputs, truth) in zip(paths, tests, strict=True):
         for at, ridge in enumerate(ridges):
-            guess = inputs @ path.solution(ridge)
-            full[rows, at] = np.einsum("ij,ij->i", guess, 2 * truth - guess)
+            full[rows, at] = gain(inputs @ path.solution(ridge), truth)
     best = full.sum(0).argmax()
     nearby = np.unique((best + _NEARBY).clip(0, len(ridges) - 1))
     pilot, ridges = ridges[best], ridges[nearby]
@@ -134,7 +97,8 @@ def fit_ridge(
         for at, ridge in enumerate(ridges):
             guess = inputs @ (cross / (path.squares + ridge)[:, None])
             gains[rows, at, 1:-1] = (guess * (2 * truth - guess)).cumsum(1)
-    chances = folds.chances(gains.reshape(len(x), -1)).reshape(gains.shape[1:])
+    chances = folds.chances(gains.reshape(len(x), -1)).reshape(gains.shape[1:]) / 2
+    chances[:, -1] += folds.chances(gains[:, :, -1]) / 2
 
     best_ridges = gains.sum(0).argmax(0)
     if rank is None:
@@ -146,10 +110,9 @@ def fit_ridge(
     for (rows, path), (inputs, _), fold_axes in zip(paths, tests, fold_directions, strict=True):
         held_out[rows] = inputs @ path.blend(ridges, fold_axes, chances) + path.mean_y
         held_out_factors[rows] = inputs @ (path.solution(ridge) @ directions)
-    weights = whole.axes @ whole.blend(ridges, axes, chances)
     to_factors = whole.axes @ (whole.solution(ridge) @ directions)
     return RidgeFit(
-        Linear(weights, whole.mean_y - whole.mean_x @ weights),
+        total.through_means(whole.axes @ whole.blend(ridges, axes, chances)),
         held_out,
         rank,
         directions,
@@ -160,5 +123,5 @@ def fit_ridge(
 
 def _smallest_rank(gains: Array, folds: Folds) -> int:
     best = gains[:, gains.sum(0).argmax()]
-    rank = folds.first_good_enough(gains, _NEGLIGIBLE * best.sum())
+    rank = folds.fewest_factors(gains, _PRICE * best.sum())
     return rank if folds.shows_gain(best) or folds.shows_gain(gains[:, rank]) else 0

@@ -6,8 +6,8 @@ import numpy as np
 
 from vcca_core.arrays import OTHER, VIEWS, Array, Matrix, View, chunks, codes, dense
 from vcca_core.models.factors.folds import Folds, deal
+from vcca_core.models.factors.linear import Moments
 from vcca_core.models.factors.reading import Reading, present
-from vcca_core.models.factors.ridge import Moments
 
 _FEWEST_PAIRS = 3
 _MOST_ROWS, _CELLS, _FEWEST_ROWS = 10_000, 20_000_000, 2000  # of the sample

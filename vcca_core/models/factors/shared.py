@@ -7,10 +7,11 @@ import numpy as np
 from vcca_core.arrays import Array
 from vcca_core.models.factors.axes import principal_axes
 from vcca_core.models.factors.folds import Folds
+from vcca_core.models.factors.linear import Linear
 from vcca_core.models.factors.regression import Regression, RegressionFit
-from vcca_core.models.factors.ridge import MOST_FACTORS, Linear
+from vcca_core.models.factors.ridge import MOST_FACTORS
 
-_NEGLIGIBLE = 0.1  # of the whole gain. Bends mop up each other's errors, which are no factors.
+_PRICE = 0.05  # of the whole gain. Bends mop up each other's errors, which are no factors.
 
 
 @dataclass(frozen=True)
@@ -52,4 +53,4 @@ def _bent_directions(y: Array, fit: RegressionFit, folds: Folds) -> Array:
     guess, truth = outside @ axes, (y - fit.held_out + bent) @ axes
     gains = np.column_stack([np.zeros(len(y)), guess * (2 * truth - guess)]).cumsum(1)
     whole_gain = np.sum((y - y.mean(0)) ** 2) - np.sum((y - fit.held_out) ** 2)
-    return axes[:, : folds.first_good_enough(gains, _NEGLIGIBLE * whole_gain)]
+    return axes[:, : folds.fewest_factors(gains, _PRICE * whole_gain)]

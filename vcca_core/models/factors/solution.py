@@ -9,10 +9,10 @@ from vcca_core.models.factors.bends import Bend
 from vcca_core.models.factors.errors import Errors
 from vcca_core.models.factors.forecast import Forecast
 from vcca_core.models.factors.gaps import Gaps
+from vcca_core.models.factors.linear import Linear
 from vcca_core.models.factors.private import Private
 from vcca_core.models.factors.reading import Reading, present
 from vcca_core.models.factors.regression import Regression
-from vcca_core.models.factors.ridge import Linear
 from vcca_core.models.factors.shared import Encoder
 
 _DRAWS = 32
@@ -61,7 +61,9 @@ class Solution:
     def predict(self, view: View, values: Array) -> Array:
         """The other view."""
         source, target = self.side(view), self.side(OTHER[view])
-        return target.reading.columns.restore(target.forecast(source.reading, target.reading, values))
+        return target.reading.columns.restore(
+            target.forecast(source.reading, target.reading, values)
+        )
 
     def interval(self, view: View, values: Array, level: float) -> tuple[Array, Array]:
         """The ends between which a cell of the other view lies with the chance `level`."""
