@@ -19,8 +19,7 @@ class Columns:
     limits: Array  # (2, columns): predictions stay inside them
 
     @classmethod
-    def of(cls, values: Array, zero: Array | float) -> Columns:
-        """`zero` is where 0 in a column's own units lies among its scaled `values`."""
+    def of(cls, values: Array) -> Columns:
         ordered = np.sort(values, axis=0)  # NaN comes last
         fences = _fences(ordered)
         tame = (ordered >= fences[0]) & (ordered <= fences[1])
@@ -32,8 +31,7 @@ class Columns:
 
         at_low, at_high = (ordered == low).sum(0), (ordered == high).sum(0)
         two_values, pile = at_low + at_high >= count, np.maximum(3, _PILE * count)
-        never_negative = low >= zero - 1e-5 * (spread + np.abs(zero))
-        floor = np.where(never_negative, zero, -np.inf)
+        floor = np.where(low >= 0, 0, -np.inf)
         floor = np.where(two_values | (at_low >= pile), low, floor)
         ceiling = np.where(two_values | (at_high >= pile), high, np.inf)
         return cls(centre, np.where(high > low, spread, 1), fences, np.array([floor, ceiling]))

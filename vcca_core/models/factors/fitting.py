@@ -1,7 +1,5 @@
 """The steps of a fit, in order."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from vcca_core.arrays import OTHER, VIEWS, Array, Matrix, View
@@ -9,12 +7,12 @@ from vcca_core.models.factors.bends import Bend
 from vcca_core.models.factors.errors import Errors
 from vcca_core.models.factors.forecast import Forecast, fit_slopes
 from vcca_core.models.factors.gaps import Gaps
-from vcca_core.models.factors.linear import Linear
+from vcca_core.models.factors.linear import Linear, Moments
 from vcca_core.models.factors.loadings import correlations, signs
 from vcca_core.models.factors.private import Private
 from vcca_core.models.factors.regression import RegressionFit, fit_regression
 from vcca_core.models.factors.sample import Sample
-from vcca_core.models.factors.shared import fit_encoder
+from vcca_core.models.factors.shared import Encoder, fit_encoder
 from vcca_core.models.factors.solution import Side, Solution
 
 _DOUBT_ROWS, _DOUBT_DRAWS = 500, 8
@@ -27,21 +25,21 @@ def fit_factors(
     groups: Array | None = None,
     shared: int | None = None,
     private: tuple[int | None, int | None] = (None, None),
-    zeros: Mapping[View, Array | float] | None = None,
     seed: int = 0,
 ) -> Solution:
-    """Sizes that are None are chosen. `zeros` says where scaling has moved each column's 0."""
+    """Sizes that are None are chosen."""
     rng = np.random.default_rng(seed)
-    sample = Sample({"x": x, "y": y}, groups, zeros or dict.fromkeys(VIEWS, 0.0), rng)
+    sample = Sample({"x": x, "y": y}, groups, rng)
     folds, readings, sums = sample.folds, sample.readings, sample.sums()
     scores = {view: sample.scores[view][: sample.pairs] for view in VIEWS}
     cells = {v: readings[v].columns.standard(sample.values[v][: sample.pairs]) for v in VIEWS}
     if shared and shared > (most := min(values.shape[1] for values in scores.values())):
         raise ValueError(f"n_components is {shared}, but these tables allow at most {most}.")
 
-    forward = fit_regression(scores["x"], readings["x"], scores["y"], folds, sums["x"], shared)
+    forward, encoder, held_out_z = _shared_factors(sample, sums["x"], None)
+    if shared not in (None, held_out_z.shape[1]):
+        forward, encoder, held_out_z = _shared_factors(sample, sums["x"], shared)
     backward = fit_regression(scores["y"], readings["y"], scores["x"], folds, sums["y"])
-    encoder, held_out_z = fit_encoder(*scores.values(), forward, folds, may_grow=shared is None)
     from_y = fit_regression(scores["y"], readings["y"], held_out_z, folds)
 
     # A view's own z would fit its noise too, so loadings are on the other view's held-out z.
@@ -71,6 +69,14 @@ def fit_factors(
         forecast = _forecast(sample, view, cells[view], fit, rng)
         sides.append(Side(reading, *forecast, line, bend, own, all_loadings, noise))
     return Solution(sides[0], sides[1], encoder, z_from_y)
+
+
+def _shared_factors(
+    sample: Sample, sums: dict[int, Moments] | None, count: int | None
+) -> tuple[RegressionFit, Encoder, Array]:
+    x, y = (sample.scores[view][: sample.pairs] for view in VIEWS)
+    fit = fit_regression(x, sample.readings["x"], y, sample.folds, sums, count)
+    return fit, *fit_encoder(x, y, fit, sample.folds, may_grow=count is None)
 
 
 def _order_and_signs(x: Array, y: Array) -> Linear:

@@ -35,9 +35,13 @@ class Folds:
     def rows(self) -> dict[int, Array]:
         return {fold: np.flatnonzero(self.numbers == fold) for fold in np.unique(self.numbers)}
 
+    @property
+    def group_count(self) -> int:
+        return int(self._members.shape[0])
+
     def shows_gain(self, gains: Array) -> bool:
         """Whether one candidate's gain is too large for chance."""
-        critical = special.stdtrit(self._members.shape[0] - 1, 0.975)
+        critical = special.stdtrit(self.group_count - 1, 0.975)
         return bool(gains.sum() > critical * self._error(gains[:, None])[0] + 1e-9)
 
     def fewest_factors(self, gains: Array, price: float) -> int:
@@ -67,5 +71,5 @@ class Folds:
 
     @cached_property
     def _resamples(self) -> Array:
-        shape = _RESAMPLES, self._members.shape[0]
+        shape = _RESAMPLES, self.group_count
         return np.random.default_rng(0).standard_exponential(shape, np.float32)

@@ -22,9 +22,9 @@ class Reading:
     )
 
     @classmethod
-    def of(cls, values: Array, zero: Array | float, rng: np.random.Generator) -> Self:
+    def of(cls, values: Array, rng: np.random.Generator) -> Self:
         """From this view alone, so that nothing of the other leaks into held-out rows."""
-        columns = Columns.of(values, zero)
+        columns = Columns.of(values)
         standard = columns.standard(values)
         gaps = Gaps.of(standard, rng)
         whole = gaps.fill(standard)

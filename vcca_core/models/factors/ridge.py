@@ -20,6 +20,7 @@ from vcca_core.models.factors.linear import Linear, Moments
 MOST_FACTORS = 32
 _RIDGES = np.logspace(-7, 1, 17)  # as shares of the trace of X'X
 _NEARBY = np.arange(-3, 2)  # places on that grid; a lower rank needs less ridge
+_STRONG = 6  # held-out R² times groups, which chance reaches less than once in a hundred times
 _PRICE = 0.0125  # the share of the whole gain that a direction must give to count as a factor
 
 
@@ -33,36 +34,64 @@ class RidgeFit(NamedTuple):
 
 
 class _Path:
-    """The solutions for every ridge, on some of the rows."""
+    """The solution for each ridge, from some of the rows. A `penalty` is a place among them."""
 
-    def __init__(self, sums: Moments) -> None:
+    def __init__(self, sums: Moments, ridges: Array) -> None:
         self.mean_x, self.mean_y = sums.x / sums.count, sums.y / sums.count
         gram, cross = sums.centred
         self.squares, self.axes = leading_eigenvectors(gram, len(gram))
         self.cross = self.axes.T @ cross
+        self.inverses = 1 / (self.squares + ridges[:, None])
 
     def rotated(self, x: Array) -> Array:
         rotated: Array = (x - self.mean_x) @ self.axes
         return rotated
 
-    def solution(self, ridge: float) -> Array:
+    def solution(self, penalty: int, directions: Array | None = None) -> Array:
         """For `rotated` rows."""
-        solution: Array = self.cross / (self.squares + ridge)[:, None]
+        cross = self.cross if directions is None else self.cross @ directions
+        solution: Array = cross * self.inverses[penalty, :, None]
         return solution
 
-    def directions(self, ridge: float, count: int, within: Array | None = None) -> Array:
-        fitted = self.solution(ridge) * np.sqrt(self.squares)[:, None]
-        if within is not None:
-            return within @ leading_eigenvectors((fitted @ within).T @ (fitted @ within), count)[1]
-        return leading_eigenvectors(fitted.T @ fitted, count)[1]
+    def directions(self, penalty: int, count: int, within: Array | None = None) -> Array:
+        fitted = self.solution(penalty, within) * np.sqrt(self.squares)[:, None]
+        axes = leading_eigenvectors(fitted.T @ fitted, count)[1]
+        return axes if within is None else within @ axes
 
-    def blend(self, ridges: Array, directions: Array, chances: Array) -> Array:
-        """The average solution. `chances` is (ridges, ranks): 0, 1, 2 ... and lastly full rank."""
-        inverses = 1 / (self.squares[:, None] + ridges)
+    def blend(self, penalties: Array, directions: Array, chances: Array) -> Array:
+        """The average solution. `chances` is (penalties, ranks): 0, 1, 2 ... and then full rank."""
+        inverses = self.inverses[penalties].T
         kept = chances[:, -2:0:-1].cumsum(1)[:, ::-1]  # the chance that a rank takes in a direction
         reduced = ((self.cross @ directions) * (inverses @ kept)) @ directions.T
         blend: Array = reduced + self.cross * (inverses @ chances[:, -1:])
         return blend
+
+
+class _Fold:
+    """Held-out rows, and the path of all the others."""
+
+    def __init__(self, path: _Path, rows: Array, x: Array, y: Array) -> None:
+        self.path, self.rows = path, rows
+        self.inputs, self.truth = path.rotated(x[rows]), y[rows] - path.mean_y
+
+    def totals(self) -> Array:
+        """The gain of each penalty at full rank, from Gram matrices alone."""
+        path, inverses = self.path, self.path.inverses
+        along = np.einsum("ij,ij->i", self.inputs.T @ self.truth, path.cross)
+        overlaps = (self.inputs.T @ self.inputs) * (path.cross @ path.cross.T)
+        totals: Array = 2 * inverses @ along - np.einsum("ij,ij->i", inverses @ overlaps, inverses)
+        return totals
+
+    def gains(self, penalties: Array, directions: Array) -> Array:
+        """(rows, penalties, ranks), with the ranks as in `_Path.blend`."""
+        gains = np.zeros((len(self.rows), len(penalties), directions.shape[1] + 2))
+        truth = self.truth @ directions
+        for at, penalty in enumerate(penalties):
+            full = self.inputs @ self.path.solution(penalty)
+            guess = full @ directions
+            gains[:, at, 1:-1] = (guess * (2 * truth - guess)).cumsum(1)
+            gains[:, at, -1] = gain(full, self.truth)
+        return gains
 
 
 def fit_ridge(
@@ -75,53 +104,41 @@ def fit_ridge(
     """Each fold's `sums` may cover more rows than `x` and `y`, which are the ones scored."""
     sums = sums or {fold: Moments.of(x[rows], y[rows]) for fold, rows in folds.rows.items()}
     total = reduce(add, sums.values())
-    whole = _Path(total)
-    paths = [(rows, _Path(total - sums[fold])) for fold, rows in folds.rows.items()]
-    tests = [(path.rotated(x[rows]), y[rows] - path.mean_y) for rows, path in paths]
+    ridges = _RIDGES * max(np.trace(total.centred[0]), 1e-6)
+    whole = _Path(total, ridges)
+    tests = [_Fold(_Path(total - sums[k], ridges), rows, x, y) for k, rows in folds.rows.items()]
 
-    ridges = _RIDGES * max(whole.squares.sum(), 1e-6)
-    full = np.empty((len(x), len(ridges)))
-    for (rows, path), (inputs, truth) in zip(paths, tests, strict=True):
-        for at, ridge in enumerate(ridges):
-            full[rows, at] = gain(inputs @ path.solution(ridge), truth)
-    best = full.sum(0).argmax()
-    nearby = np.unique((best + _NEARBY).clip(0, len(ridges) - 1))
-    pilot, ridges = ridges[best], ridges[nearby]
-
+    pilot = int(np.sum([test.totals() for test in tests], 0).argmax())
+    penalties = np.unique((pilot + _NEARBY).clip(0, len(ridges) - 1))
     most = min(max(MOST_FACTORS, rank or 0), x.shape[1], y.shape[1])
-    fold_directions = [path.directions(pilot, most) for _, path in paths]
-    gains = np.zeros((len(x), len(ridges), most + 2))
-    gains[:, :, -1] = full[:, nearby]
-    for (rows, path), (inputs, truth), axes in zip(paths, tests, fold_directions, strict=True):
-        cross, truth = path.cross @ axes, truth @ axes
-        for at, ridge in enumerate(ridges):
-            guess = inputs @ (cross / (path.squares + ridge)[:, None])
-            gains[rows, at, 1:-1] = (guess * (2 * truth - guess)).cumsum(1)
+    fold_axes = [test.path.directions(pilot, most) for test in tests]
+    gains = np.empty((len(x), len(penalties), most + 2))
+    for test, axes in zip(tests, fold_axes, strict=True):
+        gains[test.rows] = test.gains(penalties, axes)
     chances = folds.chances(gains.reshape(len(x), -1)).reshape(gains.shape[1:]) / 2
     chances[:, -1] += folds.chances(gains[:, :, -1]) / 2
 
-    best_ridges = gains.sum(0).argmax(0)
+    best = gains.sum(0).argmax(0)  # for each rank
     if rank is None:
-        rank = _smallest_rank(gains[:, best_ridges, np.arange(most + 2)][:, :-1], folds)
-    ridge, axes = ridges[best_ridges[rank]], whole.directions(pilot, most)
-    directions = whole.directions(ridge, rank, within=axes[:, :rank])
+        variance = float(np.sum((y - whole.mean_y) ** 2))
+        rank = _smallest_rank(gains[:, best[:-1], np.arange(most + 1)], variance, folds)
+    penalty, whole_axes = penalties[best[rank]], whole.directions(pilot, most)
+    directions = whole.directions(penalty, rank, within=whole_axes[:, :rank])
 
     held_out, held_out_factors = np.empty_like(y), np.empty((len(y), rank))
-    for (rows, path), (inputs, _), fold_axes in zip(paths, tests, fold_directions, strict=True):
-        held_out[rows] = inputs @ path.blend(ridges, fold_axes, chances) + path.mean_y
-        held_out_factors[rows] = inputs @ (path.solution(ridge) @ directions)
-    to_factors = whole.axes @ (whole.solution(ridge) @ directions)
-    return RidgeFit(
-        total.through_means(whole.axes @ whole.blend(ridges, axes, chances)),
-        held_out,
-        rank,
-        directions,
-        Linear(to_factors, -whole.mean_x @ to_factors),
-        held_out_factors,
-    )
+    for test, axes in zip(tests, fold_axes, strict=True):
+        path = test.path
+        held_out[test.rows] = test.inputs @ path.blend(penalties, axes, chances) + path.mean_y
+        held_out_factors[test.rows] = test.inputs @ path.solution(penalty, directions)
+    predictor = total.through_means(whole.axes @ whole.blend(penalties, whole_axes, chances))
+    to_factors = whole.axes @ whole.solution(penalty, directions)
+    factors = Linear(to_factors, -whole.mean_x @ to_factors)
+    return RidgeFit(predictor, held_out, rank, directions, factors, held_out_factors)
 
 
-def _smallest_rank(gains: Array, folds: Folds) -> int:
+def _smallest_rank(gains: Array, variance: float, folds: Folds) -> int:
     best = gains[:, gains.sum(0).argmax()]
     rank = folds.fewest_factors(gains, _PRICE * best.sum())
-    return rank if folds.shows_gain(best) or folds.shows_gain(gains[:, rank]) else 0
+    # Among twenty rows, even a strong relation gains too unevenly to pass a t test every time.
+    strong = best.sum() * folds.group_count > _STRONG * variance + 1e-9
+    return rank if strong or folds.shows_gain(best) or folds.shows_gain(gains[:, rank]) else 0

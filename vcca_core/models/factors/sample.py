@@ -21,7 +21,6 @@ class Sample:
         self,
         views: Mapping[View, Matrix],
         groups: Array | None,
-        zeros: Mapping[View, Array | float],
         rng: np.random.Generator,
     ) -> None:
         columns = sum(values.shape[1] for values in views.values())
@@ -44,7 +43,7 @@ class Sample:
         for view in VIEWS:
             alone = rng.permutation(np.flatnonzero(has[view] & ~has[OTHER[view]]))[:most]
             self.values[view] = dense(views[view][np.concatenate([self._paired[chosen], alone])])
-        self.readings = {v: Reading.of(self.values[v], zeros[v], rng) for v in VIEWS}
+        self.readings = {v: Reading.of(self.values[v], rng) for v in VIEWS}
         self.scores = {v: self.readings[v].scores(self.values[v]) for v in VIEWS}
 
     def sums(self) -> dict[View, dict[int, Moments] | None]:
