@@ -141,7 +141,8 @@ def test_scikit_learn_can_clone_pipe_and_search(tables):
 
 
 @pytest.mark.parametrize(
-    "name", ["vcca-private", "pcca", "kcca", "dcca", "mvae", "raw", "pca", "k-means", "nmf"]
+    "name",
+    ["vcca-private", "factors", "pcca", "kcca", "dcca", "mvae", "raw", "pca", "k-means", "nmf"],
 )
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_own_checks_pass(name):

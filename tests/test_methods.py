@@ -59,7 +59,8 @@ def test_each_method_takes_any_input_keeps_row_order_and_survives_saving(method,
     assert np.isfinite(search.best_score_)
 
 
-@pytest.mark.parametrize("method", [name for name in FOR_TABLES if name not in ("xrmb", "flickr")])
+# The factor model would rightly find no z in these views, and has its own test of narrow ones.
+@pytest.mark.parametrize("method", sorted({*FOR_TABLES} - {"xrmb", "flickr", "factors"}))
 @pytest.mark.parametrize("columns", [1, 2])
 def test_each_methods_default_sizes_suit_a_narrow_view(method, columns):
     model, x = vc.estimator(method), abs(X[:60, :columns])

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from vcca_core.estimators.deep import MVAE as MVAE
     from vcca_core.estimators.deep import Contrastive as Contrastive
     from vcca_core.estimators.deep import CorrNet as CorrNet
+    from vcca_core.estimators.factors import VCCAFactors as VCCAFactors
     from vcca_core.estimators.loading import estimator as estimator
     from vcca_core.estimators.loading import load as load
     from vcca_core.estimators.multi_view_lstm import MultiViewLSTM as MultiViewLSTM
@@ -44,6 +45,7 @@ _NAMES = {
     "datasets.splits": "folds",
     "estimators.cca": "CCA KernelCCA ProbabilisticCCA",
     "estimators.deep": "DCCA DCCAE MVAE Contrastive CorrNet",
+    "estimators.factors": "VCCAFactors",
     "estimators.loading": "estimator load",
     "estimators.multi_view_lstm": "MultiViewLSTM",
     "estimators.one_view": "NMF PCA ConvexNMF DeepSemiNMF KMeans Raw SemiNMF",

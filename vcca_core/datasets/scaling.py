@@ -8,7 +8,6 @@ from vcca_core.arrays import (
     Array,
     Matrix,
     chunks,
-    dense,
     in_unit_interval,
     is_binary,
     is_sparse,
@@ -30,21 +29,30 @@ class Scaling:
 
     @classmethod
     def standard(cls, values: Matrix) -> Scaling:
-        """To mean 0 and variance 1. A sparse view is not centred, which would fill it."""
-        origin = subsample(values, 1)[0].astype(float)  # so that a large offset costs no digits
-        sums, squares = np.zeros((2, len(origin)))
+        """To mean 0 and variance 1, but for NaN. A sparse view is not centred, which would fill it."""
+        # Counted from one of its own values, a column with a large offset loses no digits.
+        origin = np.nan_to_num(np.fmin.reduce(subsample(values, 20)).astype(float))
+        counts, sums, squares = np.zeros((3, len(origin)))
         for chunk in chunks(values, 1 + _CELLS // len(origin)):
             chunk = chunk - origin
+            missing = np.isnan(chunk)
+            chunk[missing] = 0
+            counts += len(chunk) - missing.sum(0)
             sums += chunk.sum(0)
             squares += np.einsum("ij,ij->j", chunk, chunk)
-        means = sums / values.shape[0]
-        spread = np.sqrt((squares / values.shape[0] - means**2).clip(0))
-        if np.isnan(spread).any():  # some values are missing
-            known = np.ma.masked_invalid(dense(values).astype(float))
-            origin, means, spread = 0, known.mean(0).filled(0), known.std(0).filled(1)
+        means = sums / counts.clip(1)
+        spread = np.sqrt((squares / counts.clip(1) - means**2).clip(0))
         if not np.isfinite(spread).all():
             raise ValueError("Some values are too large to square. Rescale their column.")
         return cls((origin + means) * (not is_sparse(values)), np.where(spread > 0, spread, 1.0))
+
+    def with_zero(self) -> Scaling:
+        """The nearest scaling under which 0 stays 0, and whole numbers come back exactly.
+
+        Only a column so far from 0 that single precision would blur it is still centred.
+        """
+        far = np.abs(self.centre) > 100 * self.spread
+        return Scaling(np.where(far, self.centre, 0), np.exp2(np.log2(self.spread).round()))
 
     @property
     def is_identity(self) -> bool:

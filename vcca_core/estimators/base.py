@@ -30,6 +30,7 @@ from vcca_core.estimators.inputs import (
 from vcca_core.estimators.parameters import NOT_SETTINGS, constructor, seed_from
 from vcca_core.models import inference
 from vcca_core.models.base import TwoViewModel
+from vcca_core.models.loadings import factor_names
 from vcca_core.models.registry import settings_class
 from vcca_core.models.settings import MethodSettings
 from vcca_core.runs.config import RunConfig
@@ -90,11 +91,22 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         self, X: ArrayLike, y: Values = None, *, Y: Values = None, tuning: _Pair | None = None
     ) -> Self:
         """Learn from paired rows. Held-out `tuning` pairs are scored as training goes on."""
+        second = None if self.settings_class.one_view else second_view(X, y, Y)
+        return self._fit(X, second, tuning, known={})
+
+    def _fit(
+        self,
+        X: ArrayLike,
+        Y: Values,
+        tuning: tuple[ArrayLike, ArrayLike] | None,
+        known: dict[str, Array],
+    ) -> Self:
+        """What else is `known` of each row reaches the model as the factors of its pairs."""
         kind = self.settings_class
         read = partial(as_matrix, min_rows=2, missing=kind.takes_missing)
-        Y, x = None if kind.one_view else second_view(X, y, Y), read(X, "X")
+        x = read(X, "X")
         second = np.zeros((x.shape[0], 1)) if kind.one_view else read(Y, "Y")
-        require_same_rows(X=x, Y=second)
+        require_same_rows(X=x, Y=second, **known)
         hardware = Hardware.choose(self.device, self.precision, self.cuda_graph)
         given = {"method": self.method} | {
             name: value
@@ -112,7 +124,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         }
         config, schedule = checked(RunConfig, described), recipe.schedule
 
-        pairs, monitor = Pairs((scalings["x"].apply(x), scalings["y"].apply(second))), None
+        pairs, monitor = Pairs((scalings["x"].apply(x), scalings["y"].apply(second)), known), None
         if schedule and tuning is not None:
             new_rows = NewRows(type(self).__name__, config, scalings)
             held_out = new_rows.pairs(tuning[0], second_view(*tuning, None))
@@ -127,7 +139,8 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
                 model, pairs, schedule, hardware, config.seed, evaluate=monitor, on_step=on_step
             )
         for remark in model.remarks():
-            warnings.warn(remark, stacklevel=2)
+            warnings.warn(remark, stacklevel=3)
+        config = config.model_copy(update={"recipe": recipe.as_fitted(model)})
         return self._adopt(model.cpu(), config, history, scalings, results={})
 
     def transform(self, X: Values = None, y: Values = None, *, Y: Values = None) -> Array:
@@ -144,8 +157,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         """Posterior means of h_x from X, of h_y from Y, or of both side by side."""
         Y = second_view(X, y, Y)
         given = self._given(X, Y)
-        if not (self.model_.sizes["h_x"] or self.model_.sizes["h_y"]):
-            raise ValueError(f"{self._label} has no private variables.")
+        self._require_private()
         h = {f"h_{v}": inference.private_means(self.model_, v, rows) for v, rows in given.items()}
         return self._output(h, Y if X is None else X)
 
@@ -202,7 +214,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
     def get_feature_names_out(self, input_features: object = None) -> Array:
         check_is_fitted(self)
         _check_feature_names_in(self, input_features, generate_names=False)
-        return np.array(_numbered("z", self.model_.sizes["z"]), object)
+        return np.array(factor_names("z", self.model_.sizes["z"]), object)
 
     @classmethod
     def from_run(cls, run: Run) -> Self:
@@ -234,6 +246,10 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
             hint = " It has both when mu is between 0 and 1." if self.method == "vcca" else ""
             raise ValueError(f"{self._label} has no encoder from {view.upper()} to z.{hint}")
 
+    def _require_private(self) -> None:
+        if not (self.model_.sizes["h_x"] or self.model_.sizes["h_y"]):
+            raise ValueError(f"{self._label} has no private variables.")
+
     def _require_decoder(self, view: View) -> None:
         if view not in self.model_.decoded_views:
             raise ValueError(f"{self._label} has no decoder from z to {view.upper()}.")
@@ -244,7 +260,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         library = _get_output_config("transform", self)["dense"]
         if library == "default":
             return values
-        names = [name for key, part in latents.items() for name in _numbered(key, part.shape[1])]
+        names = [name for key, part in latents.items() for name in factor_names(key, part.shape[1])]
         frame: Array = ADAPTERS_MANAGER.adapters[library].create_container(values, source, names)
         return frame
 
@@ -284,7 +300,3 @@ def _set_aside(pairs: Pairs, seed: int) -> tuple[Pairs, Pairs]:
         raise ValueError(f"{len(pairs)} rows are too few to tell when to stop. Set epochs.")
     order, count = np.random.default_rng(seed).permutation(len(pairs)), held_out_count(len(pairs))
     return pairs[np.sort(order[count:])], pairs[order[:count]]
-
-
-def _numbered(name: str, count: int) -> list[str]:
-    return [f"{name}_{number + 1}" for number in range(count)]

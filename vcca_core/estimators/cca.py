@@ -1,12 +1,16 @@
 """Linear, probabilistic and kernel CCA as scikit-learn estimators."""
 
+from typing import cast
+
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from vcca_core.arrays import VIEWS, Array
 from vcca_core.estimators.base import TwoViewEstimator, Values
 from vcca_core.estimators.inputs import second_view
+from vcca_core.models.cca.model import CCAModel
 from vcca_core.models.inference import shared_means
 from vcca_core.models.networks.variates import Variates
 
@@ -52,6 +56,11 @@ class CCA(Correlating):
     """
 
     method = "cca"
+
+    @property
+    def loadings_(self) -> pd.DataFrame:
+        """Each column's correlation with each variate of its own view."""
+        return cast(CCAModel, self._variates).loadings(self.config_.columns)
 
     @property
     def ridge_(self) -> float:

@@ -80,7 +80,7 @@ def as_matrix(
         ensure_2d=what != "Y",
         ensure_all_finite="allow-nan" if missing else True,
         ensure_min_samples=min_rows,
-        ensure_min_features=0 if what == "h" else 1,
+        ensure_min_features=0 if what in ("z", "h") else 1,
     )
     matrix = matrix.reshape(-1, 1) if matrix.ndim == 1 else matrix
     return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix

@@ -2,14 +2,17 @@
 
 from abc import ABC, abstractmethod
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vcca_core.arrays import View
+from vcca_core.arrays import OTHER, View
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.distributions import Likelihood, Posterior
+
+PREDICTION_DRAWS = 16
 
 
 class Pass(NamedTuple):
@@ -55,6 +58,10 @@ class TwoViewModel(nn.Module, ABC):
     def solve(self, pairs: Pairs, seed: int) -> None:
         """Fit what needs no gradient, on all the training rows."""
 
+    def learnt_settings(self) -> dict[str, Any]:
+        """Sizes that the fit chose. Stored settings must have them, to build a model that fits."""
+        return {}
+
     def diagnose(self, pairs: Pairs) -> None:
         """Look the fitted model over on the training rows, and add any fault to `findings`."""
 
@@ -77,6 +84,21 @@ class TwoViewModel(nn.Module, ABC):
     def decode(self, view: View, z: Tensor, h: Tensor | None) -> Likelihood:
         """p(x | z, h_x) or p(y | z, h_y), for the `decoded_views`."""
         raise NotImplementedError
+
+    def expected_other(self, view: View, values: Tensor) -> Tensor:
+        """E[y | x]: the mean of view 2, averaged over q(z | x) and the prior of h_y. Or E[x | y].
+
+        Every row gets the same mirrored draws, so a row's result does not depend on its batch.
+        """
+        other, q_z = OTHER[view], self.shared(view, values)
+        sizes = [self.sizes["z"], self.sizes[f"h_{other}"]]
+        half = np.random.RandomState(0).standard_normal((PREDICTION_DRAWS // 2, sum(sizes)))
+        total = values.new_zeros(())
+        for draw in (*half, *-half):
+            noise, h = values.new_tensor(draw).split(sizes)
+            own = h.expand(len(values), -1) if len(h) else None
+            total = total + self.decode(other, q_z.at(noise), own).mean
+        return total / PREDICTION_DRAWS
 
     def hold(self, **shapes: tuple[int, ...]) -> None:
         """Make room for arrays that are saved with the weights but not trained."""

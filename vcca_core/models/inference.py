@@ -6,13 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vcca_core.arrays import OTHER, Array, Matrix, View, chunks
+from vcca_core.arrays import Array, Matrix, View, chunks
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.distributions import Likelihood
 from vcca_core.models.threads import threads_for
 
 CHUNK = 500
-PREDICTION_DRAWS = 16
 
 
 def shared_means(model: TwoViewModel, view: View, values: Matrix) -> Array:
@@ -38,21 +37,7 @@ def decoded_stds(model: TwoViewModel, view: View, z: Array, h: Array) -> Array:
 
 
 def expected_other(model: TwoViewModel, view: View, values: Matrix) -> Array:
-    """E[y | x]: the mean of view 2, averaged over q(z | x) and the prior of h_y. Or E[x | y].
-
-    Every row gets the same mirrored draws, so a row's result does not depend on its batch.
-    """
-    other = OTHER[view]
-    sizes = [model.sizes["z"], model.sizes[f"h_{other}"]]
-    half = np.random.RandomState(0).standard_normal((PREDICTION_DRAWS // 2, sum(sizes)))
-
-    def expect(rows: Tensor) -> Tensor:
-        q_z = model.shared(view, rows)
-        draws = (rows.new_tensor(draw).split(sizes) for draw in (*half, *-half))
-        means = (_decode(model, other, q_z.at(e), h.expand(len(rows), -1)).mean for e, h in draws)
-        return sum(means, rows.new_zeros(())) / PREDICTION_DRAWS
-
-    return by_chunks(model, expect, values)
+    return by_chunks(model, lambda rows: model.expected_other(view, rows), values)
 
 
 def _decode(model: TwoViewModel, view: View, z: Tensor, h: Tensor) -> Likelihood:

@@ -7,6 +7,7 @@ from vcca_core.models.cca.settings import CCASettings
 from vcca_core.models.contrastive.settings import ContrastiveSettings
 from vcca_core.models.corrnet.settings import CorrNetSettings
 from vcca_core.models.dcca.settings import DCCAESettings, DCCASettings
+from vcca_core.models.factors.settings import FactorsSettings
 from vcca_core.models.kernel_cca.settings import KernelCCASettings
 from vcca_core.models.mvae.settings import MVAESettings
 from vcca_core.models.parts.settings import DeepSemiNMFSettings, PartsSettings
@@ -74,6 +75,7 @@ register("bi-vcca", VCCASettings, n_private=0, mu=0.8)
 register("xrmb", VCCASettings, **_XRMB)
 register("flickr", VCCASettings, **_FLICKR)
 register("vcca-cross", CrossSettings)
+register("factors", FactorsSettings)
 register("cca", CCASettings)
 register("pcca", CCASettings, method="pcca")
 register("kcca", KernelCCASettings)

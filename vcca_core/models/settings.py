@@ -77,6 +77,7 @@ class MethodSettings(Settings):
     decodes: ClassVar[bool] = True  # from z back to view 1
     one_view: ClassVar[bool] = False  # it never looks at view 2
     takes_missing: ClassVar[bool] = False  # NaN, as a value that is not known
+    keeps_zero: ClassVar[bool] = False  # it centres columns itself, and must see which are counts
 
     method: str  # each subclass gives its name as the default
 

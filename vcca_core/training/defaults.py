@@ -58,7 +58,8 @@ def _describe(
     columns, as_it_is = values.shape[1], like_pixels_or_tags(values)
     if not (as_it_is or settings.keeps_units(index)):
         learnt = values if training is None else values[training]
-        return ViewShape(columns=columns), Scaling.standard(learnt)
+        scaling = Scaling.standard(learnt)
+        return ViewShape(columns=columns), scaling.with_zero() if settings.keeps_zero else scaling
     unit, sample = as_it_is or in_unit_interval(values), subsample(values, 2000)
     inky = unit and np.count_nonzero((sample == 0) | (sample > 0.9)) > 0.7 * sample.size
     image = getattr(settings, "image_shape", None) if index == 0 else None

@@ -1,6 +1,6 @@
 """A recipe: a method's settings, and how to train it."""
 
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, SerializeAsAny, field_validator, model_validator
 
@@ -8,6 +8,9 @@ from vcca_core.models.registry import settings_class
 from vcca_core.models.settings import MethodSettings
 from vcca_core.settings import Settings, checked
 from vcca_core.training.schedule import Schedule
+
+if TYPE_CHECKING:
+    from vcca_core.models.base import TwoViewModel
 
 
 class Recipe(Settings):
@@ -33,6 +36,10 @@ class Recipe(Settings):
     @property
     def evaluation_rows(self) -> int:
         return self.schedule.evaluation_rows if self.schedule else 0
+
+    def as_fitted(self, model: TwoViewModel) -> Recipe:
+        """With the sizes that the fit chose, as a run must store it."""
+        return self.changed(**model.learnt_settings())
 
     def changed(self, **changes: Any) -> Recipe:
         """This recipe with other values for some of its model's or schedule's settings."""

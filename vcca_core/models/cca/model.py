@@ -1,8 +1,12 @@
 """CCA (Hotelling, 1936) and probabilistic CCA (Bach and Jordan, 2005), solved in one go."""
 
+import pandas as pd
+
+from vcca_core.arrays import VIEWS
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.canonical import careful_canonical
 from vcca_core.models.cca.settings import CCASettings
+from vcca_core.models.loadings import ColumnNames, factor_names, loadings_frame
 from vcca_core.models.networks.variates import Variates
 from vcca_core.models.settings import Shapes
 
@@ -15,6 +19,14 @@ class CCAModel(Variates):
 
     def solve(self, pairs: Pairs, seed: int) -> None:
         self.adopt(careful_canonical(pairs.x, pairs.y, self.sizes["z"], self.settings.ridge, seed))
+
+    def loadings(self, names: ColumnNames) -> pd.DataFrame:
+        """Each column's correlation with the variates of its own view."""
+        parts = []
+        for view in VIEWS:
+            spread = self.get_buffer(f"variance_{view}").sqrt().clamp_min(1e-30)
+            parts.append((self.get_buffer(f"loadings_{view}") / spread[:, None]).cpu().numpy())
+        return loadings_frame(parts, names, factor_names("z", self.sizes["z"]))
 
     def remarks(self) -> list[str]:
         if not self.get_buffer("cross_validated"):

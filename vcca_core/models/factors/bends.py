@@ -44,7 +44,7 @@ class Bend:
         count, penalty = len(landmarks), np.eye(features.shape[1])
         penalty[:count, :count] = features[:count, :count] + 1e-4 * np.eye(count)
         if not surface:
-            penalty *= features.shape[1]
+            penalty *= inputs.shape[1]
         sums = {fold: Moments.of(features[at], residuals[at]) for fold, at in folds.rows.items()}
         total = reduce(add, sums.values())
         held_out = np.empty((len(_RIDGES), *residuals.shape))
@@ -69,7 +69,8 @@ class Bend:
 def _features(inputs: Array, landmarks: Array, width: Array) -> Array:
     """The inputs are among them, so that a bend can take back some of the straight line."""
     if not len(landmarks):
-        return np.hstack([inputs, 2 * np.tanh(inputs), 2 * np.abs(np.arcsinh(inputs))])
+        curves = np.tanh(inputs), np.abs(np.arcsinh(inputs)), np.sqrt(1 + inputs**2)
+        return np.hstack([inputs / 2, *curves])
     inputs, landmarks = inputs / width, landmarks / width
     closeness = inputs @ landmarks.T
     closeness -= (inputs**2).sum(1)[:, None] / 2

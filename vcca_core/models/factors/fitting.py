@@ -65,9 +65,10 @@ def fit_factors(
         h = own(straight, z[view])
         own_loadings = correlations(reading.columns.standard(sample.values[view]), h)
         noise = reading.standard(straight - line(z[view]) - h @ own.patterns).var(0)
-        all_loadings = np.hstack([turn(loadings[view]), own_loadings])
         forecast = _forecast(sample, view, cells[view], fit, rng)
-        sides.append(Side(reading, *forecast, line, bend, own, all_loadings, noise))
+        sides.append(
+            Side(reading, *forecast, line, bend, own, turn(loadings[view]), own_loadings, noise)
+        )
     return Solution(sides[0], sides[1], encoder, z_from_y)
 
 

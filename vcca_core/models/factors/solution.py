@@ -29,7 +29,8 @@ class Side:
     line: Linear  # the scores that z gives,
     bend: Bend  # and what this adds to them
     private: Private
-    loadings: Array  # (columns, shared and then private factors)
+    loadings: Array  # (columns, shared factors)
+    private_loadings: Array
     noise: Array  # each standardised column's variance around what z and h give
 
 
@@ -43,15 +44,16 @@ class Solution:
     def side(self, view: View) -> Side:
         return self.x if view == "x" else self.y
 
-    def latents(self, view: View, values: Array) -> tuple[Array, Array]:
-        """z and h. A row that lacks the view gets their means, 0."""
+    def shared(self, view: View, values: Array) -> Array:
+        """A row that lacks the view gets the mean, 0."""
+        z = self._z(view, self.side(view).reading.scores(values))
+        return np.where(present(values)[:, None], z, 0)
+
+    def private(self, view: View, values: Array) -> Array:
         side = self.side(view)
-        scores, known = side.reading.scores(values), present(values)[:, None]
-        if view == "x":
-            z = self.z_from_x(scores, self.y.forecast.regression)
-        else:
-            z = self.z_from_y(scores)
-        return z * known, side.private(scores - side.bend(z), z) * known
+        scores = side.reading.scores(values)
+        z = self._z(view, scores)
+        return np.where(present(values)[:, None], side.private(scores - side.bend(z), z), 0)
 
     def decode(self, view: View, z: Array, h: Array) -> Array:
         side = self.side(view)
@@ -81,3 +83,8 @@ class Solution:
         from_both = expected + side.error_gaps.fill(cells - expected)
         guess = np.where(present(other)[:, None], from_both, side.reading.gaps.fill(cells))
         return np.where(np.isnan(values), side.reading.columns.restore(guess), values)
+
+    def _z(self, view: View, scores: Array) -> Array:
+        if view == "y":
+            return self.z_from_y(scores)
+        return self.z_from_x(scores, self.y.forecast.regression)
