@@ -184,6 +184,13 @@ def test_counts_and_indicators_stay_in_range_and_constants_stay_constant():
     assert not model.loadings_.loc[[(1, 12), (2, 6)]].any(axis=None)
 
 
+def test_a_column_with_no_values_is_not_made_up(small):
+    x, y = (np.column_stack([view[:400], np.full(400, np.nan)]) for view in SMALL[:2])
+    predicted = fit(x, y).predict(x)
+    assert np.isnan(predicted[:, -1]).all()
+    assert r2(small.predict(SMALL.x[:400]), predicted[:, :-1]) > 0.99
+
+
 def test_codes_for_missing_are_named_and_do_not_spoil_the_fit(small):
     x, y = SMALL.x[:400].copy(), SMALL.y[:400].copy()
     x[:4, 2], x[9, 5], y[20:23, 1] = 9999, 1e12, -999

@@ -36,7 +36,7 @@ class Bend:
         """The bend and its held-out predictions, from rows in random order."""
         nothing = cls.none(residuals.shape[1]), np.zeros_like(residuals)
         width = np.sqrt(inputs.var(0).sum(keepdims=True))
-        if len(inputs) < _FEWEST_ROWS or width[0] < 1e-6:
+        if len(inputs) < _FEWEST_ROWS or len(folds.rows) < 2 or width[0] < 1e-6:
             return nothing
         landmarks = inputs[: min(_LANDMARKS, len(inputs) // 3) if surface else 0]
         features = _features(inputs, landmarks, width)

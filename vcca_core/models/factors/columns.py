@@ -16,7 +16,7 @@ class Columns:
     centre: Array
     spread: Array
     fences: Array  # (2, columns): a cell outside them is wild, and counts as missing
-    limits: Array  # (2, columns): predictions stay inside them
+    limits: Array  # (2, columns): predictions stay inside them, or are NaN for an empty column
 
     @classmethod
     def of(cls, values: Array) -> Columns:
@@ -34,7 +34,8 @@ class Columns:
         floor = np.where(low >= 0, 0, -np.inf)
         floor = np.where(two_values | (at_low >= pile), low, floor)
         ceiling = np.where(two_values | (at_high >= pile), high, np.inf)
-        return cls(centre, np.where(high > low, spread, 1), fences, np.array([floor, ceiling]))
+        limits = np.where(low <= high, [floor, ceiling], np.nan)
+        return cls(centre, np.where(high > low, spread, 1), fences, limits)
 
     def standard(self, values: Array) -> Array:
         """With mean 0 and variance 1, and NaN for wild cells."""

@@ -29,7 +29,7 @@ class Errors:
         sizes = below + (above - below) * (place % 1)
         # Past the largest error seen, the tail is taken to fall off exponentially.
         sizes *= (-np.log1p(-levels) / np.log(count + 1)).clip(1)
-        variance = np.nansum(errors**2, 0) / count
+        variance = np.sum(errors**2, 0, where=~np.isnan(errors)) / count
         return cls(sizes.astype(np.float32), (doubt / variance.clip(1e-12)).clip(0, 0.9))
 
     def reach(self, level: float, doubt: Array) -> Array:

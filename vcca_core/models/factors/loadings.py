@@ -14,9 +14,10 @@ def correlations(cells: Array, factors: Array) -> Array:
     factors = (factors - factors.mean(0)) / factors.std(0).clip(1e-9)
     rows, sizes, turn = np.linalg.svd(factors, full_matrices=False)
     factors = ((rows * (sizes > 1e-4)) @ turn).astype(np.float32)
-    known = ~np.isnan(cells)
-    count = known.sum(0, dtype=np.float32).clip(1)
-    cells = np.where(known, cells - cells.sum(0, where=known) / count, 0)
+    missing = np.isnan(cells)
+    known, cells = (~missing).astype(np.float32), cells.copy()
+    cells[missing] = 0
+    cells -= known * (cells.sum(0) / known.sum(0).clip(1))
     lengths = np.einsum("ij,ij->j", cells, cells)[:, None] * (known.T @ factors**2)
     found: Array = cells.T @ factors / np.sqrt(lengths).clip(1e-3)
     return found
