@@ -29,7 +29,7 @@ class Scaling:
 
     @classmethod
     def standard(cls, values: Matrix) -> Scaling:
-        """To mean 0 and variance 1, but for NaN. A sparse view is not centred, which would fill it."""
+        """To mean 0 and variance 1, ignoring NaN. A sparse view is not centred, to stay sparse."""
         # Counted from one of its own values, a column with a large offset loses no digits.
         origin = np.nan_to_num(np.fmin.reduce(subsample(values, 20)).astype(float))
         counts, sums, squares = np.zeros((3, len(origin)))

@@ -1,4 +1,4 @@
-"""What a straight line misses: a kernel ridge regression of its residuals, if that predicts them."""
+"""What a straight line misses: a kernel ridge regression of its residuals, kept if it helps."""
 
 from dataclasses import dataclass
 from functools import reduce

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vcca_core.arrays import OTHER, VIEWS, Array, Matrix, View
-from vcca_core.models.factors.bends import Bend
+from vcca_core.models.factors.decoder import Decoder
 from vcca_core.models.factors.errors import Errors
 from vcca_core.models.factors.forecast import Forecast, fit_slopes
 from vcca_core.models.factors.gaps import Gaps
@@ -15,7 +15,7 @@ from vcca_core.models.factors.sample import Sample
 from vcca_core.models.factors.shared import Encoder, fit_encoder
 from vcca_core.models.factors.solution import Side, Solution
 
-_DOUBT_ROWS, _DOUBT_DRAWS = 500, 8
+_DOUBT_CELLS, _DOUBT_DRAWS = 50_000, 8  # enough to tell what missing inputs add to the errors
 
 
 def fit_factors(
@@ -53,23 +53,24 @@ def fit_factors(
     z_weights = {"x": encoder.line.weights, "y": z_from_y.line.weights}
     drawn_from = {"x": z["x"][: sample.pairs], "y": turn(held_out_z)}
 
-    sides = []
-    for view, fit, count in zip(VIEWS, (backward, forward), private, strict=True):
-        reading, line = readings[view], Linear.least_squares(drawn_from[view], scores[view])
-        bend = Bend.none(scores[view].shape[1])
-        if fit.regression.is_bent:
-            left = scores[view] - line(drawn_from[view])
-            bend = Bend.of(drawn_from[view], left, folds, surface=True)[0]
-        straight = sample.scores[view] - bend(z[view])
+    def side(view: View, fit: RegressionFit, count: int | None) -> Side:
+        reading, may_bend = readings[view], fit.regression.is_bent
+        decoder = Decoder.of(drawn_from[view], scores[view], folds, may_bend=may_bend)
+        straight = sample.scores[view] - decoder.bend(z[view])
         own = Private.of(reading, straight, z[view], z_weights[view], count)
         h = own(straight, z[view])
-        own_loadings = correlations(reading.columns.standard(sample.values[view]), h)
-        noise = reading.standard(straight - line(z[view]) - h @ own.patterns).var(0)
-        forecast = _forecast(sample, view, cells[view], fit, rng)
-        sides.append(
-            Side(reading, *forecast, line, bend, own, turn(loadings[view]), own_loadings, noise)
+        return Side(
+            reading,
+            *_forecast(sample, view, cells[view], fit, rng),
+            decoder,
+            own,
+            loadings=turn(loadings[view]),
+            private_loadings=correlations(reading.columns.standard(sample.values[view]), h),
+            noise=reading.standard(straight - decoder.line(z[view]) - h @ own.patterns).var(0),
         )
-    return Solution(sides[0], sides[1], encoder, z_from_y)
+
+    sides = side("x", backward, private[0]), side("y", forward, private[1])
+    return Solution(*sides, encoder, z_from_y)
 
 
 def _shared_factors(
@@ -93,9 +94,8 @@ def _forecast(
     held_out = target.standard(fit.held_out)
     forecast = Forecast(fit.regression, fit_slopes(held_out, cells))
     held_out *= forecast.slopes
-    inputs = sample.values[OTHER[view]][: min(sample.pairs, _DOUBT_ROWS)]
+    inputs = sample.values[OTHER[view]][: sample.pairs][: 20 + _DOUBT_CELLS // len(source.axes)]
     doubt = forecast.doubt(source, target, inputs, _DOUBT_DRAWS).mean(0)
-    limited = held_out.clip(
-        *(target.columns.limits - target.columns.centre) / target.columns.spread
-    )
+    columns = target.columns
+    limited = held_out.clip(*(columns.limits - columns.centre) / columns.spread)
     return forecast, Errors.of(cells - limited, doubt), Gaps.of(cells - held_out, rng)

@@ -26,7 +26,7 @@ def gain(guess: Array, truth: Array) -> Array:
 
 @dataclass(frozen=True)
 class Folds:
-    """Of the rows that are scored. A `gains` array has one of them a row, and a candidate a column."""
+    """Of the rows that are scored. Arrays of `gains` are (rows, candidates)."""
 
     numbers: Array
     groups: Array
@@ -45,7 +45,7 @@ class Folds:
         return bool(gains.sum() > critical * self._error(gains[:, None])[0] + 1e-9)
 
     def fewest_factors(self, gains: Array, price: float) -> int:
-        """From the gains of 0, 1, 2 ... factors, each of which must gain `price` to be worth having.
+        """From the gains of 0, 1, 2 ... factors, each of which must gain `price` to count.
 
         It is the smallest number within a paired standard error of the best.
         """

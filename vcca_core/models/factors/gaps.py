@@ -31,11 +31,10 @@ class Gaps:
         gaps = cls(np.zeros((columns, 0), np.float32), variance)
         # Many columns pin the factors down at once.
         for _ in range((8 if columns < 100 else 2) + missing.any()):
-            whole = (
-                gaps.fill(values, rng.standard_normal((rows, columns + _FACTORS), np.float32))
-                if missing.any()
-                else values
-            )
+            whole = values
+            if missing.any():
+                draws = rng.standard_normal((rows, columns + _FACTORS), np.float32)
+                whole = gaps.fill(values, draws)
             scale = np.sqrt(gaps.noise)
             sizes, axes = principal_axes(whole / scale, min(_FACTORS, max(1, rows // 4)))
             real = sizes > (1 + (columns / rows) ** 0.5) ** 2

@@ -52,7 +52,7 @@ class FactorsModel(TwoViewModel):
         )
         self.stored = torch.from_numpy(packed(found))
         vars(self).pop("solution", None)
-        self.sizes = {"z": len(found.x.line.weights)} | {
+        self.sizes = {"z": len(found.x.decoder.line.weights)} | {
             f"h_{view}": len(found.side(view).private.patterns) for view in VIEWS
         }
 
@@ -66,9 +66,10 @@ class FactorsModel(TwoViewModel):
             columns = self.solution.side(view).reading.columns
             counts = np.sum([columns.wild(rows).sum(0) for rows in chunks(values, 4 * CHUNK)], 0)
             if counts.any():
+                first = np.flatnonzero(counts)[0] + 1
                 self.findings.append(
                     f"View {number} has cells so far from the rest of their column that they are "
-                    f"taken as missing: {counts.sum()}, the first in column {counts.nonzero()[0][0] + 1}."
+                    f"taken as missing: {counts.sum()}, the first in column {first}."
                 )
 
     def shared(self, view: View, values: Tensor) -> Posterior:
@@ -111,7 +112,7 @@ class FactorsModel(TwoViewModel):
         return loadings_frame(parts, names, factors)
 
     def variance_explained(self) -> pd.DataFrame:
-        """The share of each view's standardised columns, with a row a factor and a column a view."""
+        """Shares of the standardised columns' variance: a row a factor, and a column a view."""
         both = pd.concat([self.loadings((None, None)), self.private_loadings((None, None))], axis=1)
         return (both**2).groupby("view").mean().T
 

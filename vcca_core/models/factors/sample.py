@@ -15,7 +15,7 @@ _CHUNK_CELLS = 2**19
 
 
 class Sample:
-    """Each view's `values` and `scores` hold the same `pairs` rows first, then its unpaired ones."""
+    """A view's `values` and `scores` hold its `pairs` paired rows first, then unpaired ones."""
 
     def __init__(
         self,

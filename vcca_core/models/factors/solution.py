@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcca_core.arrays import OTHER, Array, View
-from vcca_core.models.factors.bends import Bend
+from vcca_core.models.factors.decoder import Decoder
 from vcca_core.models.factors.errors import Errors
 from vcca_core.models.factors.forecast import Forecast
 from vcca_core.models.factors.gaps import Gaps
-from vcca_core.models.factors.linear import Linear
 from vcca_core.models.factors.private import Private
 from vcca_core.models.factors.reading import Reading, present
 from vcca_core.models.factors.regression import Regression
@@ -26,8 +25,7 @@ class Side:
     forecast: Forecast  # of this view, from the other
     errors: Errors  # of that forecast
     error_gaps: Gaps  # how those errors go together
-    line: Linear  # the scores that z gives,
-    bend: Bend  # and what this adds to them
+    decoder: Decoder
     private: Private
     loadings: Array  # (columns, shared factors)
     private_loadings: Array
@@ -53,11 +51,12 @@ class Solution:
         side = self.side(view)
         scores = side.reading.scores(values)
         z = self._z(view, scores)
-        return np.where(present(values)[:, None], side.private(scores - side.bend(z), z), 0)
+        h = side.private(scores - side.decoder.bend(z), z)
+        return np.where(present(values)[:, None], h, 0)
 
     def decode(self, view: View, z: Array, h: Array) -> Array:
         side = self.side(view)
-        scores = side.line(z) + side.bend(z) + h @ side.private.patterns
+        scores = side.decoder(z) + h @ side.private.patterns
         return side.reading.columns.restore(side.reading.standard(scores))
 
     def predict(self, view: View, values: Array) -> Array:
