@@ -1,0 +1,118 @@
+"""A whole assessment, from two views and a way to fit a model."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from vcca_core.analysis.assessment import columns, relation
+from vcca_core.analysis.assessment.labels import Labels
+from vcca_core.analysis.assessment.layout import FOLDS
+from vcca_core.analysis.assessment.result import SIGNIFICANCE, Assessment, Fractions
+from vcca_core.analysis.assessment.sample import MIN_ROWS, Sample
+from vcca_core.analysis.assessment.scores import CrossValidation, Model
+from vcca_core.arrays import Array, Matrix
+
+Names = Sequence[str | int]
+
+
+def assess_views(
+    x: Matrix,
+    y: Matrix,
+    model: Model,
+    *,
+    method: str = "the model",
+    same_as: str | None = None,
+    groups: Array | None = None,
+    labels: Labels | None = None,
+    names: tuple[Names | None, Names | None] = (None, None),
+    folds: int = FOLDS,
+    standardise: bool = True,
+    seed: int = 0,
+    report: Callable[[str, float], None] = lambda message, done: None,
+) -> Assessment:
+    """Assesses views whose rows are in the file's order, with NaN for a missing cell.
+
+    Args:
+        method: The model's name in the answer.
+        same_as: "raw", "pca" or "cca" if the model is that baseline, which is then left out.
+        folds: How many of the five folds to fit the model on.
+        standardise: Whether each column counts the same. Pixels are better left as they are.
+    """
+    if not 1 <= folds <= FOLDS:
+        raise ValueError(f"The number of folds to run must be from 1 to {FOLDS}, not {folds}.")
+    report("Testing whether the views are related", 0)
+    random = np.random.default_rng(seed)
+    classes = 0 if labels is None or labels.classes is None else labels.classes.max() + 1
+    sample = Sample.of(x, y, groups, classes, random)
+    p_value = relation.p_value(sample.tamed_x, sample.tamed_y, sample.layout, random)
+
+    labels = labels and replace(labels, values=labels.values[sample.rows])
+    validation = CrossValidation(sample, labels, standardise, random)
+    notes = list(_notes(sample, x.shape[0], groups is not None, labels))
+    if labels and (labels.known.sum() < MIN_ROWS or not np.ptp(validation.folds[labels.known])):
+        notes.append("Too few rows or groups have a label for it to be scored.")
+        validation.labels = labels = None
+    chosen = np.unique(validation.folds)[:folds]
+    for done, fold in enumerate(chosen):
+        report("Scoring on held-out rows", done / len(chosen))
+        validation.run_fold(fold, model)
+    scores, comparisons = validation.results(same_as)
+
+    report("Finding what each column shares", 0)
+    fractions = []
+    for own, other, given in zip((sample.x, sample.y), (validation.raw_y, validation.raw_x), names):
+        shared, private = columns.fractions(
+            own, other, validation.folds, validation.units, p_value <= SIGNIFICANCE
+        )
+        fractions.append(
+            Fractions(
+                names=list(range(own.shape[1]) if given is None else given),
+                shared=shared.astype(float).round(4).tolist(),
+                private=private.astype(float).round(4).tolist(),
+            )
+        )
+    return Assessment(
+        method=method,
+        p_value=p_value,
+        rows=len(sample.rows),
+        scored_rows=validation.held.sum(),
+        labelled_rows=(validation.held & labels.known).sum() if labels else 0,
+        groups=sample.layout.groups.max() + 1,
+        drift=sample.layout.drifts,
+        folds=len(chosen),
+        score_list=scores,
+        comparison_list=comparisons,
+        fractions=(fractions[0], fractions[1]),
+        notes=notes,
+    )
+
+
+def relation_p_value(x: Matrix, y: Matrix, groups: Array | None = None, seed: int = 0) -> float:
+    """The p-value of an assessment, without the rest of it."""
+    random = np.random.default_rng(seed)
+    sample = Sample.of(x, y, groups, 0, random)
+    return relation.p_value(sample.tamed_x, sample.tamed_y, sample.layout, random)
+
+
+def _notes(sample: Sample, total: int, named: bool, labels: Labels | None) -> Iterator[str]:
+    rows, layout = len(sample.rows), sample.layout
+    if sample.paired < total:
+        yield f"Rows that lack a whole view were not assessed: {total - sample.paired:,} of {total:,}."
+    if rows < sample.paired:
+        yield f"To save time, {rows:,} of the {sample.paired:,} rows were assessed."
+    if layout.repeats is not None and not named:
+        yield (
+            f"Some rows are copies of one another or much alike, so the {rows:,} rows were taken "
+            f"as {layout.groups.max() + 1:,} groups, such as repeated measures of one subject. If "
+            "the groups are classes, give them as the label."
+        )
+    if layout.drifts:
+        yield (
+            "Neighbouring rows are alike in both views, as in a series over time. Any two series "
+            "that drift can seem related, so the test compared their changes from row to row, "
+            "and rows were held out in stretches."
+        )
+    if labels and not labels.known.all():
+        missing = np.count_nonzero(~labels.known)
+        yield f"Rows without a label were left out of its score: {missing:,} of {rows:,}."

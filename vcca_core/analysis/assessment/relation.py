@@ -1,0 +1,199 @@
+"""The test of whether two views are related.
+
+The views are compared as they are, and again with the pairing broken in a way that keeps
+whatever else ties the rows together. docs/verdicts.md gives the reasons and the error rates.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from vcca_core.analysis.assessment import drift
+from vcca_core.analysis.assessment.features import (
+    components,
+    filled,
+    group_means,
+    normal_scores,
+    products,
+    spaced_columns,
+    standardised,
+    within_groups,
+)
+from vcca_core.analysis.assessment.layout import Layout
+from vcca_core.arrays import Array
+
+_MIN_ROWS = 5
+_MANY_GROUPS = 20
+_PAIRS_SHARE = 0.3  # of the error rate goes to single pairs of columns, the rest to whole views
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Rows to compare, and what may be done to view 2 that changes nothing if it is unrelated."""
+
+    x: Array
+    y: Array
+    blocks: Array
+    flip: bool  # change the sign of whole blocks, or else shuffle the rows inside each block
+    clean: Callable[[Array], Array] = np.asarray  # takes groups or drift out of any feature
+
+
+def p_value(x: Array, y: Array, layout: Layout, random: np.random.Generator) -> float:
+    """Of tamed views, between groups and within them."""
+    found = [_p_value(part, random) for part in (*_between(x, y, layout), *_within(x, y, layout))]
+    return min(min(found) * len(found), 1) if found else 1
+
+
+def _between(x: Array, y: Array, layout: Layout) -> Iterator[Comparison]:
+    sizes = np.bincount(layout.groups)
+    if len(sizes) < _MIN_ROWS:
+        return
+    x, y = group_means(x, layout.groups), group_means(y, layout.groups)
+    if layout.drifts:
+        yield _series(x, y, layout.times if sizes.max() == 1 else np.arange(len(x)))
+        return
+    # Small groups and rows with gaps are noisier in both views, so like is swapped with like.
+    kinds = 10 * np.round(1.5 * np.log2(sizes / np.median(sizes))) + (4 * np.isnan(y).mean(1)) // 1
+    yield Comparison(normal_scores(x), normal_scores(y), kinds, flip=False)
+
+
+def _within(x: Array, y: Array, layout: Layout) -> Iterator[Comparison]:
+    groups = layout.groups
+    if layout.repeats is not None and layout.repeats.max() > 2 * groups.max():
+        # Rows repeat inside the named groups, so each set of them counts once.
+        repeats = pd.factorize(layout.repeats * len(groups) + groups)[0]
+        x, y = group_means(x, repeats), group_means(y, repeats)
+        groups = groups[np.unique(repeats, return_index=True)[1]]
+    rows = np.argsort(groups, kind="stable")
+    rows = rows[np.bincount(groups)[groups[rows]] > 1]
+    groups = pd.factorize(groups[rows])[0]
+    count = len(np.unique(groups))
+    if len(rows) - count < _MIN_ROWS:
+        return
+    x, y = within_groups(x[rows], groups), within_groups(y[rows], groups)
+    x, y = (np.where(abs(view) < 1e-5, 0, view) for view in (x, y))  # copies differ by rounding
+    if not (filled(x).any() and filled(y).any()):
+        return
+    visits = np.arange(len(rows)) - np.searchsorted(groups, groups)
+    curves = within_groups(np.vander(visits / visits.max(), 4)[:, :-1], groups)
+    undo = np.linalg.pinv(curves, rtol=1e-8)
+
+    def clean(features: Array) -> Array:
+        """Also of a course that all groups take from visit to visit, which is a trend."""
+        features = within_groups(features, groups)
+        rest: Array = features - curves @ (undo @ filled(features))
+        return np.where(abs(rest) < 1e-5, 0, rest)
+
+    if count < _MANY_GROUPS and drift.both_drift(x, y):
+        yield _series(clean(x), clean(y), np.arange(len(x)))
+    else:
+        yield Comparison(normal_scores(x), normal_scores(y), groups, count >= _MANY_GROUPS, clean)
+
+
+def _series(x: Array, y: Array, times: Array) -> Comparison:
+    def clean(features: Array) -> Array:
+        return normal_scores(drift.surprises(features, times))
+
+    rows = len(drift.surprises(x[:, :1], times))
+    blocks = np.arange(rows) // np.clip(rows // 30, 1, 50)
+    return Comparison(standardised(x), standardised(y), blocks, flip=True, clean=clean)
+
+
+@dataclass(frozen=True)
+class _Features:
+    columns: Array  # each column, and its distance from the middle
+    summary: Array  # straight features, then curved ones, each of unit variance
+    weights: Array  # (3, features): straight by variance, straight equally, curved
+
+    @classmethod
+    def of(cls, view: Array, clean: Callable[[Array], Array]) -> _Features:
+        def prepared(features: Array) -> Array:
+            return filled(standardised(clean(features))) if features.size else features
+
+        count = int(np.clip(len(view) // 4, 3, 20))
+        columns, folded = prepared(view), prepared(standardised(abs(view)))
+        straight = components(columns, count)
+        first = components(filled(view), 1)
+        waves = np.cos(np.pi * stats.norm.cdf(standardised(first)) * [3, 4, 5, 6])
+        bends = prepared(np.hstack([products(filled(view), min(count // 2, 6)), waves]))
+        curved = np.hstack([components(folded, count // 3), bends])
+        weights = np.zeros((3, straight.shape[1] + curved.shape[1]), np.float32)
+        weights[0, : straight.shape[1]] = straight.var(0)
+        weights[1, : straight.shape[1]] = 1
+        weights[2, straight.shape[1] :] = 1
+        return cls(
+            np.hstack([columns, folded]), standardised(np.hstack([straight, curved])), weights
+        )
+
+
+def _p_value(part: Comparison, random: np.random.Generator) -> float:
+    if not (filled(part.x).any() and filled(part.y).any()):
+        return 1
+    x, y = (_Features.of(view, part.clean) for view in (part.x, part.y))
+    units = part.blocks if part.flip else np.arange(len(part.blocks))
+    return min(
+        _whole_views(x, y, part, random) / (1 - _PAIRS_SHARE),
+        _best_pair(x.columns, y.columns, units) / _PAIRS_SHARE,
+    )
+
+
+def _whole_views(
+    x: _Features, y: _Features, part: Comparison, random: np.random.Generator
+) -> float:
+    """Several measures of agreement, of which the most striking is judged against its like."""
+    rows, order = len(part.blocks), np.argsort(part.blocks, kind="stable")
+    left, right, blocks = x.summary[order].T.copy(), y.summary[order], part.blocks[order]
+    draws = 999 if rows <= 2000 else 399
+    if part.flip:
+        cuts = np.flatnonzero(np.diff(blocks)) + 1
+        pieces = zip(np.split(left, cuts, axis=1), np.split(right, cuts), strict=True)
+        sums = np.stack([a @ b for a, b in pieces])
+        signs = random.choice(np.float32([-1, 1]), (draws, len(sums)))
+        crossed = np.tensordot(signs, sums, 1)
+    else:
+        shuffles = (np.argsort(blocks + random.random(rows)) for _ in range(draws))
+        crossed = np.stack([left @ right.take(shuffle, axis=0) for shuffle in shuffles])
+    squares = np.square(np.concatenate([(left @ right)[None], crossed])) / rows
+    broad = x.weights @ squares @ y.weights.T
+    peaks = np.sqrt(x.weights[1:] @ np.square(np.square(squares)) @ y.weights[1:].T)
+    measures = np.column_stack(
+        [
+            broad[:, 0, 0],
+            broad[:, 1, 1],
+            broad[:, 0, 2],
+            broad[:, 2, 0],
+            *np.sqrt(peaks).reshape(-1, 4).T,
+        ]
+    )
+    # The cube root makes sums of squares nearly normal, so that the measures can be compared.
+    measures = np.cbrt(measures)
+    heights = (measures - measures.mean(0)) / (measures.std(0) + 1e-4 * measures.mean(0) + 1e-12)
+    striking = (heights - _HANDICAPS).max(1)
+    return float(np.mean(striking >= striking[0] - 1e-3))
+
+
+_HANDICAPS = np.array([0, 0.2, 0.4, 0.4, 0.3, 0.6, 0.6, 1.0])
+
+
+def _best_pair(x: Array, y: Array, units: Array) -> float:
+    """The two columns that agree best, allowing for the number of pairs that were tried."""
+    x, y = sorted((x, y), key=lambda view: -view.shape[1])
+    y = spaced_columns(y, max(20_000_000_000 // x.size, 100))
+    rows, count = len(x), len(np.unique(units))
+    sums = np.empty(x.shape[1])
+    partners = np.empty(x.shape[1], int)
+    for start in range(0, x.shape[1], 2000):
+        crossed = abs(x[:, start : start + 2000].T @ y)
+        sums[start : start + 2000], partners[start : start + 2000] = (
+            crossed.max(1),
+            crossed.argmax(1),
+        )
+    best = np.argsort(-sums)[:20]
+    terms = group_means(x[:, best] * y[:, partners[best]], units) * np.bincount(units)[:, None]
+    # Both must be convinced: a test that assumes even noise, and one that measures the noise.
+    even = stats.norm.sf(sums[best] / np.sqrt(rows))
+    measured = stats.t.sf(sums[best] / (np.sqrt(count) * terms.std(0, ddof=1) + 1e-9), count - 1)
+    return float(2 * np.maximum(even, measured).min() * x.shape[1] * y.shape[1])

@@ -1,0 +1,98 @@
+"""Finding rows that repeat one another when nobody has named their groups."""
+
+import itertools
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from vcca_core.analysis.assessment.features import filled, group_means, spaced_columns
+from vcca_core.arrays import Array, codes
+
+_COLUMNS = 300  # of each view, at most
+
+
+def look_like_subjects(count: int, rows: int) -> bool:
+    """Whether `count` clusters of rows are better taken for subjects than for classes.
+
+    The numbers alone cannot tell the two apart, yet a class that shows in both views relates
+    them and a subject does not. Classes are usually few and large.
+    """
+    return count > 12 or (count >= 7 and rows <= 3 * count**2)
+
+
+def repeated_rows(x: Array, y: Array) -> Array | None:
+    """A number for each row, shared by copies and by measurements of one subject, if any are."""
+    x, y = (spaced_columns(view[:, filled(view).any(0)], _COLUMNS) for view in (x, y))
+    if not (x.size and y.size):
+        return None
+    random = np.random.default_rng(0)
+    real = [_squared_distances(view) for view in (x, y)]
+    # Shuffled columns show how much clumping comes from rounding and from categories alone.
+    shuffled = [_squared_distances(random.permuted(view, axis=0)) for view in (x, y)]
+    both = np.sqrt(real[0] + real[1]), np.sqrt(shuffled[0] + shuffled[1])
+    found = [_copies(*both), _clusters(*both)]
+    if all(groups is None for groups in found):  # one view may describe the subject, not the visit
+        found = [_copies(np.sqrt(a), np.sqrt(b)) for a, b in zip(real, shuffled, strict=True)]
+    return min((groups for groups in found if groups is not None), key=np.max, default=None)
+
+
+def _squared_distances(values: Array) -> Array:
+    """The mean over the columns that both rows have. Rows with too few of them are far apart."""
+    known, values = (~np.isnan(values)).astype(np.float32), filled(values)
+    squares, common = np.square(values) @ known.T, known @ known.T
+    distances = (squares + squares.T - 2 * values @ values.T) / common.clip(1)
+    distances[common < min(values.shape[1] / 3, 5)] = 1
+    distances[distances < 1e-5] = 0  # rounding error
+    condensed: Array = squareform(distances, checks=False)
+    return condensed
+
+
+def _copies(distances: Array, shuffled: Array) -> Array | None:
+    """Rows joined by links that are far shorter than all the other links between rows."""
+    tree = linkage(distances, "single")
+    links, rows = tree[:, 2], len(tree) + 1
+    short = np.searchsorted(links, links, side="right")
+    long = len(links) - np.searchsorted(links, 2 * links, side="right")
+    middling = len(links) - short - long
+    clear = (5 * middling <= np.minimum(short, long) - 4) | (links == 0)
+    clear &= [look_like_subjects(rows - count, rows) for count in short]
+    if not clear.any():
+        return None
+    cut = np.where(clear, np.minimum(short, long) / (middling + 1), 0).argmax()
+    # Copies make about as many close pairs as chance does only where values are few.
+    if 3 * (shuffled <= links[cut]).sum() >= (distances <= links[cut]).sum():
+        return None
+    return codes(fcluster(tree, links[cut], "distance"))
+
+
+def _clusters(distances: Array, shuffled: Array) -> Array | None:
+    """Many small clusters that stand apart much better than fewer and larger ones do."""
+    tree, square = linkage(distances, "ward"), squareform(distances)
+    rows, heights = len(square), tree[::-1, 2]
+    counts = np.unique(np.geomspace(2, 0.7 * rows, 14).astype(int))
+    jumps = heights[counts[0] - 2 : counts[-1] - 1] / heights[1 : counts[-1]].clip(1e-6)
+    # The sharpest jump in each range of counts is the likeliest cut in it.
+    counts = np.array(
+        [low + jumps[low - 2 : high - 2].argmax() for low, high in itertools.pairwise(counts)]
+    )
+    widths = np.array([_silhouette(tree, square, count) for count in counts])
+    count, width = counts[widths.argmax()], widths.max()
+    if not look_like_subjects(count, rows):
+        return None
+    coarser = _silhouette(tree, square, max(count // 3, 2))
+    chance = _silhouette(linkage(shuffled, "ward"), squareform(shuffled), count)
+    if width < max(coarser, chance) * (1.2 + 2 / np.sqrt(rows)):
+        return None
+    return codes(fcluster(tree, count, "maxclust"))
+
+
+def _silhouette(tree: Array, distances: Array, count: int) -> float:
+    """As scikit-learn's, which loops over rows and is too slow to try at every cut."""
+    groups = codes(fcluster(tree, count, "maxclust"))
+    means, sizes = group_means(distances, groups), np.bincount(groups)[groups]
+    rows = np.arange(len(groups))
+    own = means[groups, rows] * sizes / (sizes - 1).clip(1)
+    means[groups, rows] = distances.max()
+    nearest = means.min(0)
+    return float(np.mean((sizes > 1) * (nearest - own) / np.maximum(nearest, own).clip(1e-9)))
