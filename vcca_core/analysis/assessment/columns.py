@@ -1,6 +1,7 @@
 """How much of each column the other view predicts, and how much the rest of its own view adds."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from vcca_core.analysis.assessment.features import (
     axes,
     components,
     filled,
-    group_means,
+    group_sums,
     products,
     standardised,
 )
@@ -17,34 +18,61 @@ from vcca_core.arrays import Array, codes
 
 _RIDGES = (1e-3, 0.03, 0.3, 1, 5)
 _NARROW = 60  # columns
+_UNITS = 200  # more are bundled, to save time
 
 # Given which rows are held out: their errors in every column, under each of a few settings.
 Errors = Callable[[Array], Iterator[Array]]
 
 
-def fractions(
-    own: Array, other: Array, folds: Array, units: Array, related: bool
-) -> tuple[Array, Array]:
-    """The shared and private fraction of each column of `own`. `other` is on its main axes."""
-    own = standardised(own)
-    bends = _bends(other)
+@dataclass(frozen=True)
+class HeldOut:
+    folds: Array
+    units: Array
+    drifts: bool
 
-    def from_other(held: Array) -> Iterator[Array]:
-        for features in (other, np.hstack([other[:, :_NARROW], bends])):
-            for guess in linear.regress(features[~held], own[~held], features[held], _RIDGES):
-                yield own[held] - guess
+    def fractions(self, own: Array, other: Array, related: bool) -> tuple[Array, Array]:
+        """The shared and private fraction of each column of `own`. `other` is on its main axes."""
+        own = standardised(own)
+        curved = np.hstack([other[:, :_NARROW], _bends(other)])
 
-    def from_both(held: Array) -> Iterator[Array]:
-        yield from _from_the_rest(own, own[:, :0], held)
-        if related and own.shape[1] <= 10 * _NARROW:  # a wider view tells all that by itself
-            yield from _from_the_rest(own, np.hstack([other[:, :_NARROW], bends]), held)
+        def from_other(held: Array) -> Iterator[Array]:
+            for features in (other, curved):
+                for guess in linear.regress(features[~held], own[~held], features[held], _RIDGES):
+                    yield filled(own[held] - guess)
 
-    units = codes(units) % 200
-    total = _by_unit(np.square(filled(own)), units)
-    unshared = _best(from_other, total, folds, units) if related else total
-    unexplained = _best(from_both, unshared, folds, units)
-    scale = total.sum(0).clip(1e-9)
-    return (total - unshared).sum(0) / scale, (unshared - unexplained).sum(0) / scale
+        def from_both(held: Array) -> Iterator[Array]:
+            yield from _from_the_rest(own, own[:, :0], held)
+            if related and own.shape[1] <= 10 * _NARROW:  # a wider view tells all that by itself
+                yield from _from_the_rest(own, curved, held)
+
+        nothing = filled(own)[np.argsort(self.folds, kind="stable")]
+        unshared = self._smallest(from_other, nothing) if related else nothing
+        unexplained = self._smallest(from_both, unshared)
+        total, rest, noise = (np.square(e).sum(0) for e in (nothing, unshared, unexplained))
+        return (total - rest) / total.clip(1e-9), (rest - noise) / total.clip(1e-9)
+
+    def _smallest(self, errors: Errors, before: Array) -> Array:
+        """Each column's errors, fold after fold, under the best setting that beats `before`."""
+        units = codes(self.units)[np.argsort(self.folds, kind="stable")] % _UNITS
+        squares = group_sums(np.square(before), units)
+        best, lowest = before.copy(), squares.sum(0)
+        for parts in zip(*(errors(self.folds == f) for f in np.unique(self.folds)), strict=True):
+            after = np.vstack(parts)
+            left = group_sums(np.square(after), units)
+            # A few large cells make a gain look uneven, so a very large gain also counts.
+            large = left.sum(0) < squares.sum(0) * np.exp(-12 / len(left))
+            better = (left.sum(0) < lowest) & (large | _clearly_positive(squares - left))
+            if self.drifts:  # drift predicts any other drift, but not its steps
+                steps = np.diff(before, axis=0) * np.diff(before - after, axis=0)
+                better &= _clearly_positive(group_sums(steps, units[1:]), 3)
+            np.copyto(best, after, where=better)
+            lowest = np.where(better, left.sum(0), lowest)
+        return best
+
+
+def _clearly_positive(values: Array, errors: float = 2) -> Array:
+    clear: Array = values.mean(0) > errors * values.std(0) / np.sqrt(max(len(values) - 1, 1))
+    return clear
 
 
 def _bends(other: Array) -> Array:
@@ -66,23 +94,3 @@ def _from_the_rest(own: Array, other: Array, held: Array) -> Iterator[Array]:
         kept = squares / linear.shrunk(squares, ridge)
         errors = values[held, : own.shape[1]] - new * kept @ mine.T
         yield np.where(missing, 0, errors / (1 - weights @ kept).clip(1e-6))
-
-
-def _best(errors: Errors, before: Array, folds: Array, units: Array) -> Array:
-    """Squared errors by unit and column: of the best setting, if it clearly lowers `before`."""
-    parts = [
-        [np.square(filled(found)) for found in errors(folds == fold)] for fold in np.unique(folds)
-    ]
-    units = units[np.argsort(folds, kind="stable")]
-    best = before
-    for setting in zip(*parts, strict=True):
-        after = _by_unit(np.vstack(setting), units)
-        gains = before - after
-        clear = gains.mean(0) > 2 * gains.std(0) / np.sqrt(max(len(gains) - 1, 1))
-        best = np.where(clear & (after.sum(0) < best.sum(0)), after, best)
-    return best
-
-
-def _by_unit(values: Array, units: Array) -> Array:
-    sums: Array = group_means(values, units) * np.bincount(units)[:, None].astype(np.float32)
-    return sums

@@ -1,5 +1,6 @@
 """What the order of the rows holds: drift, or only a sorting. And how to take drift out."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -16,7 +17,7 @@ from vcca_core.analysis.assessment.features import (
 )
 from vcca_core.arrays import Array
 
-_MAX_RUNS = 13
+_MAX_RUNS = 60
 _MIN_RUN = 5
 
 
@@ -40,13 +41,13 @@ def _order_p_value(view: Array) -> float:
     steps = series[1:] * series[:-1] + 1 / rows
     alike = steps.sum(0) / np.sqrt(np.square(steps).sum(0).clip(rows))
     together = alike[: axes.shape[1]].sum() / np.sqrt(axes.shape[1])
-    waves = abs(fft.dct(series, axis=0, norm="ortho")[1:])
-    slow = _rising_costs(4)[:, None]
+    slow = abs(fft.dct(series, axis=0, norm="ortho")[1:5])
+    cycle = np.square(abs(fft.rfft(series, 2 * rows, axis=0))).max(0) / rows
     return 2 * min(
         float(2 * stats.norm.sf(abs(together))),
         (2 * stats.norm.sf(abs(alike)) * costs).min(),
-        (2 * stats.norm.sf(waves[:4]) * slow * costs).min(),
-        (2 * stats.norm.sf(waves.max(0)) * rows * costs).min(),
+        (2 * stats.norm.sf(slow) * _rising_costs(4)[:, None] * costs).min(),
+        (np.exp(-cycle) * rows * costs).min(),
     )
 
 
@@ -68,8 +69,8 @@ def sorted_by_a_column(x: Array, y: Array) -> bool:
     return has_sorted_column(x) != has_sorted_column(y)
 
 
-def runs_of_classes(x: Array, y: Array) -> Array | None:
-    """The run that each row is in, if both views step sharply at the same few rows."""
+def level_runs(x: Array, y: Array) -> Array | None:
+    """The run that each row is in, if both views step sharply at the same rows."""
     views = [components(filled(spaced_columns(view, 1000)), 12) for view in (x, y)]
     noises = [np.square(np.diff(view, axis=0)).mean(0).clip(1e-6) / 2 for view in views]
     views = [view / np.sqrt(noise) for view, noise in zip(views, noises, strict=True)]
@@ -91,6 +92,7 @@ def _runs(values: Array) -> Array:
     rows, columns = values.shape
     sums = np.vstack([np.zeros(columns), values.cumsum(0, dtype=np.float64)])
 
+    @functools.cache
     def best_cut(start: int, end: int) -> tuple[float, int]:
         cuts = np.arange(start + _MIN_RUN, end - _MIN_RUN + 1)
         if not len(cuts):
@@ -100,10 +102,10 @@ def _runs(values: Array) -> Array:
         gains = np.square(excess).sum(1) / (share * (1 - share) * (end - start))
         return gains.max(), cuts[gains.argmax()]
 
-    edges = [0, rows]
+    edges, least = [0, rows], stats.chi2.isf(0.001 / rows, columns)
     while len(edges) <= _MAX_RUNS:
         gain, cut = max(best_cut(start, end) for start, end in itertools.pairwise(edges))
-        if gain < stats.chi2.isf(0.001 / rows, columns):
+        if gain < least:
             break
         edges = sorted([*edges, cut])
         for index in range(1, len(edges) - 1):  # an early cut may have fallen between two steps
@@ -111,24 +113,42 @@ def _runs(values: Array) -> Array:
     return np.repeat(np.arange(len(edges) - 1), np.diff(edges))
 
 
-def without_trend(values: Array, times: Array, degree: int) -> Array:
-    curves = np.polynomial.legendre.legvander(2 * times / max(times.max(), 1) - 1, degree)
-    rest: Array = values - curves @ (np.linalg.pinv(curves) @ filled(values))
-    return rest
+def curve_count(rows: int) -> int:
+    """How many curves `surprises` fits to a series: a polynomial's terms, and two for a cycle."""
+    return 8 if rows >= 50 else 2
+
+
+def _without_curves(values: Array) -> Array:
+    """Takes a trend out and, from a long series, the strongest cycles of its values and steps."""
+
+    def rest(curves: Array) -> Array:
+        left: Array = values - curves @ (np.linalg.pinv(curves) @ values)
+        return left
+
+    long = curve_count(len(values)) > 2
+    curves = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(values)), 3 if long else 1)
+    for differences in (0, 1) if long else ():
+        series = np.diff(spaced_columns(rest(curves), 40), differences, axis=0)
+        length = fft.next_fast_len(12 * len(series))
+        power = np.square(abs(fft.rfft(series.astype(np.float32), length, axis=0))).sum(1)
+        phases = 2 * np.pi * power.argmax() / length * np.arange(len(values))
+        curves = np.column_stack([curves, np.sin(phases), np.cos(phases)])
+    return rest(curves)
 
 
 def surprises(values: Array, times: Array) -> Array:
     """What neither a trend nor its own last rows foretell of each column. The first rows go."""
-    rows = len(values)
-    lags = int(np.clip(rows // 15, 1, 12))
-    known = pd.DataFrame(values, times).interpolate("index", limit_direction="both").to_numpy()
-    series = without_trend(filled(known), times - times[0], 3 if rows >= 50 else 1).T
+    lags, gaps = int(np.clip(len(values) // 15, 1, 12)), np.diff(times)
+    # Rows that were left out get their places back, so that steps and cycles keep their length.
+    places = np.r_[0, np.round(gaps / np.median(gaps)).clip(1, 5).cumsum()].astype(int)
+    whole = pd.DataFrame(values, places).reindex(range(places[-1] + 1))
+    series = _without_curves(filled(whole.interpolate(limit_direction="both").to_numpy())).T
     parts = []
     for part in np.array_split(series, series.size // 200_000 + 1):
         windows = np.lib.stride_tricks.sliding_window_view(part, lags + 1, axis=1).copy()
         gram = windows.mT @ windows
         weights = np.linalg.solve(gram[:, :-1, :-1] + 1e-9 * np.eye(lags), gram[:, :-1, -1:])
         parts.append(windows[..., -1] - (windows[..., :-1] @ weights)[..., 0])
-    rest = np.vstack(parts).T
+    rest = np.vstack(parts).T[places[lags:] - lags]
     rest[:, rest.std(0) < 1e-4] = 0  # a counter leaves only rounding, which two counters share
     return np.where(np.isnan(values[lags:]), np.nan, rest)

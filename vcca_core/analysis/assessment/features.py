@@ -9,7 +9,8 @@ from vcca_core.arrays import Array
 
 def filled(values: Array) -> Array:
     """Centred columns, with the mean in place of each missing cell."""
-    return np.where(np.isnan(values), 0, values)
+    missing = np.isnan(values)
+    return np.where(missing, 0, values) if missing.any() else values
 
 
 def centre_and_spread(values: Array) -> tuple[Array, Array]:
@@ -80,13 +81,19 @@ def spaced_columns(values: Array, at_most: int) -> Array:
     return values[:, :: max(-(-values.shape[1] // at_most), 1)]
 
 
-def group_means(values: Array, groups: Array) -> Array:
-    """A row for each of the groups 0, 1, 2 and so on, from its known cells."""
+def group_sums(values: Array, groups: Array) -> Array:
+    """A row for each of the groups 0, 1, 2 and so on."""
     members = sparse.csr_array((np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))))
+    sums: Array = members @ values
+    return sums
+
+
+def group_means(values: Array, groups: Array) -> Array:
+    """Of each group's known cells."""
     missing = np.isnan(values)
-    counts = members @ ~missing if missing.any() else np.bincount(groups)[:, None]
-    means: Array = members @ filled(values) / np.where(counts > 0, counts, np.nan)
-    return means.astype(values.dtype)
+    counts = group_sums(~missing if missing.any() else ~missing[:, :1], groups)
+    means: Array = group_sums(filled(values), groups) / np.where(counts > 0, counts, np.nan)
+    return means
 
 
 def within_groups(values: Array, groups: Array) -> Array:

@@ -19,6 +19,7 @@ _STRETCHES = 4  # of a fold, under drift
 @dataclass(frozen=True)
 class Layout:
     groups: Array  # numbered as they first occur; a row that stands alone is its own group
+    named: bool  # by the user
     repeats: Array | None  # the same for rows that were found to repeat, named or not
     times: Array  # each row's place in the file
     runs: Array  # for each group, its run in a file that is sorted by class
@@ -29,7 +30,15 @@ class Layout:
         cls, x: Array, y: Array, named: Array | None, repeats: Array | None, times: Array
     ) -> Layout:
         groups = pd.factorize(_joined(named, repeats, len(x)))[0]
-        return cls(groups, repeats, times, *_order(group_means(x, groups), group_means(y, groups)))
+        runs, drifts = _order(group_means(x, groups), group_means(y, groups))
+        if look_like_subjects(runs[-1] + 1, len(runs)):
+            if named is None and not drifts:
+                repeats = groups = runs[groups]
+                drifts = drift.both_drift(group_means(x, groups), group_means(y, groups))
+            else:
+                drifts = True
+            runs = np.zeros(groups.max() + 1, int)
+        return cls(groups, named is not None, repeats, times, runs, drifts)
 
     def folds(self, classes: Array | None, random: np.random.Generator) -> tuple[Array, Array]:
         """Each row's fold, and its unit: the rows whose errors count as one observation."""
@@ -47,12 +56,12 @@ class Layout:
 
 
 def _order(x: Array, y: Array) -> tuple[Array, bool]:
-    """Each row's run of one class, and whether the rows drift apart from that."""
+    """Each row's run of one class or subject, and whether the rows drift apart from that."""
     one_run = np.zeros(len(x), int)
     if not drift.both_drift(x, y) or drift.sorted_by_a_column(x, y):
         return one_run, False
-    runs = drift.runs_of_classes(x, y)
-    if runs is None or look_like_subjects(runs[-1] + 1, len(runs)):
+    runs = drift.level_runs(x, y)
+    if runs is None:
         return one_run, True
     return runs, drift.both_drift(within_groups(x, runs), within_groups(y, runs))
 
@@ -61,8 +70,8 @@ def _joined(named: Array | None, repeats: Array | None, rows: int) -> Array:
     """Rows are together if either grouping says so, unless that would undo the named groups."""
     if named is None:
         return np.arange(rows) if repeats is None else repeats
-    if repeats is None:
-        return named
+    if repeats is None or repeats.max() < 2 * len(np.unique(named)):
+        return named  # what was found is those groups again, less exactly
     named = codes(named)
     links = sparse.coo_array((np.ones(rows), (named, rows + repeats)), shape=(2 * rows, 2 * rows))
     joined: Array = connected_components(links, directed=False)[1][named]

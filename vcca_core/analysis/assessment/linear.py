@@ -32,14 +32,15 @@ def classify(
 ) -> Iterator[Array]:
     """Linear discriminant analysis, with the ridge added to the spread within classes."""
     seen, classes, counts = np.unique(classes[:, 0], return_inverse=True, return_counts=True)
+    known = known.astype(float)  # a small ridge magnifies rounding
     centre = known.mean(0)
     means = group_means(known, classes)
-    scatter = (known - means[classes]).T @ (known - means[classes])
-    squares, directions = np.linalg.eigh(scatter)
-    means, new = (means - centre) @ directions, (new - centre) @ directions
-    scale = np.square(known - centre).sum() / max(len(squares), 1) + 1e-12
+    directions, squares = axes(known - means[classes])
+    means, new = means - centre, new - centre
+    scale, along = np.square(known - centre).sum() / max(len(centre), 1) + 1e-12, means @ directions
     for ridge in ridges:
-        weights = len(known) * means / (squares.clip(0) + ridge * scale)
+        explained = along * (squares / (squares + ridge * scale)) @ directions.T
+        weights = len(known) * (means - explained) / (ridge * scale)
         fits = new @ weights.T - (means * weights).sum(1) / 2 + np.log(counts)
         yield seen[fits.argmax(1), None]
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from vcca_core.analysis.assessment import columns, relation
+from vcca_core.analysis.assessment import relation
+from vcca_core.analysis.assessment.columns import HeldOut
 from vcca_core.analysis.assessment.labels import Labels
 from vcca_core.analysis.assessment.layout import FOLDS
 from vcca_core.analysis.assessment.result import SIGNIFICANCE, Assessment, Fractions
@@ -49,7 +50,7 @@ def assess_views(
 
     labels = labels and replace(labels, values=labels.values[sample.rows])
     validation = CrossValidation(sample, labels, standardise, random)
-    notes = list(_notes(sample, x.shape[0], groups is not None, labels))
+    notes = list(_notes(sample, x.shape[0], labels))
     if labels and (labels.known.sum() < MIN_ROWS or not np.ptp(validation.folds[labels.known])):
         notes.append("Too few rows or groups have a label for it to be scored.")
         validation.labels = labels = None
@@ -60,11 +61,11 @@ def assess_views(
     scores, comparisons = validation.results(same_as)
 
     report("Finding what each column shares", 0)
-    fractions = []
-    for own, other, given in zip((sample.x, sample.y), (validation.raw_y, validation.raw_x), names):
-        shared, private = columns.fractions(
-            own, other, validation.folds, validation.units, p_value <= SIGNIFICANCE
-        )
+    held_out, fractions = HeldOut(validation.folds, validation.units, sample.layout.drifts), []
+    for own, other, given in zip(
+        (sample.x, sample.y), (validation.raw_y, validation.raw_x), names, strict=True
+    ):
+        shared, private = held_out.fractions(own, other, p_value <= SIGNIFICANCE)
         fractions.append(
             Fractions(
                 names=list(range(own.shape[1]) if given is None else given),
@@ -95,13 +96,13 @@ def relation_p_value(x: Matrix, y: Matrix, groups: Array | None = None, seed: in
     return relation.p_value(sample.tamed_x, sample.tamed_y, sample.layout, random)
 
 
-def _notes(sample: Sample, total: int, named: bool, labels: Labels | None) -> Iterator[str]:
+def _notes(sample: Sample, total: int, labels: Labels | None) -> Iterator[str]:
     rows, layout = len(sample.rows), sample.layout
     if sample.paired < total:
         yield f"Rows that lack a whole view were not assessed: {total - sample.paired:,} of {total:,}."
     if rows < sample.paired:
         yield f"To save time, {rows:,} of the {sample.paired:,} rows were assessed."
-    if layout.repeats is not None and not named:
+    if layout.repeats is not None and not layout.named:
         yield (
             f"Some rows are copies of one another or much alike, so the {rows:,} rows were taken "
             f"as {layout.groups.max() + 1:,} groups, such as repeated measures of one subject. If "
@@ -111,7 +112,8 @@ def _notes(sample: Sample, total: int, named: bool, labels: Labels | None) -> It
         yield (
             "Neighbouring rows are alike in both views, as in a series over time. Any two series "
             "that drift can seem related, so the test compared their changes from row to row, "
-            "and rows were held out in stretches."
+            "rows were held out in stretches, and the chance level of R² is what the order of "
+            "the rows predicts by itself."
         )
     if labels and not labels.known.all():
         missing = np.count_nonzero(~labels.known)

@@ -16,6 +16,7 @@ from vcca_core.analysis.assessment.features import (
     components,
     filled,
     group_means,
+    group_sums,
     normal_scores,
     products,
     spaced_columns,
@@ -27,6 +28,8 @@ from vcca_core.arrays import Array
 
 _MIN_ROWS = 5
 _MANY_GROUPS = 20
+# In standard deviations, for the measures in _whole_views: straight relations are the likeliest.
+_HANDICAPS = np.array([0, 0.2, 0.4, 0.4, 0.3, 0.6, 0.6, 1.0])
 _PAIRS_SHARE = 0.3  # of the error rate goes to single pairs of columns, the rest to whole views
 
 
@@ -38,7 +41,8 @@ class Comparison:
     y: Array
     blocks: Array
     flip: bool  # change the sign of whole blocks, or else shuffle the rows inside each block
-    clean: Callable[[Array], Array] = np.asarray  # takes groups or drift out of any feature
+    clean: Callable[[Array], Array] | None = None  # takes groups or drift out of any feature
+    lost: float = 0  # the share of the rows' freedom that went into fitting trends to both views
 
 
 def p_value(x: Array, y: Array, layout: Layout, random: np.random.Generator) -> float:
@@ -74,37 +78,45 @@ def _within(x: Array, y: Array, layout: Layout) -> Iterator[Comparison]:
     if len(rows) - count < _MIN_ROWS:
         return
     x, y = within_groups(x[rows], groups), within_groups(y[rows], groups)
-    x, y = (np.where(abs(view) < 1e-5, 0, view) for view in (x, y))  # copies differ by rounding
-    if not (filled(x).any() and filled(y).any()):
-        return
+    # A course that all groups take from visit to visit is a trend.
     visits = np.arange(len(rows)) - np.searchsorted(groups, groups)
     curves = within_groups(np.vander(visits / visits.max(), 4)[:, :-1], groups)
     undo = np.linalg.pinv(curves, rtol=1e-8)
+    x, y = (_without_rounding(view - curves @ (undo @ filled(view))) for view in (x, y))
+    if not (filled(x).any() and filled(y).any()):
+        return
 
     def clean(features: Array) -> Array:
-        """Also of a course that all groups take from visit to visit, which is a trend."""
-        features = within_groups(features, groups)
-        rest: Array = features - curves @ (undo @ filled(features))
-        return np.where(abs(rest) < 1e-5, 0, rest)
+        return _without_rounding(within_groups(features, groups))
 
-    if count < _MANY_GROUPS and drift.both_drift(x, y):
-        yield _series(clean(x), clean(y), np.arange(len(x)))
+    # Whole groups are flipped where there are enough: that asks nothing of the rows inside them.
+    drifts = layout.named and count < _MANY_GROUPS and drift.both_drift(x, y)
+    flip = drifts or count >= _MANY_GROUPS or not layout.named
+    if drifts and count < _MANY_GROUPS / 2:
+        yield _series(x, y, np.arange(len(x)), groups)
     else:
-        yield Comparison(normal_scores(x), normal_scores(y), groups, count >= _MANY_GROUPS, clean)
+        lost = np.linalg.matrix_rank(curves) / (len(x) - count + 1)
+        yield Comparison(normal_scores(x), normal_scores(y), groups, flip, clean, lost)
 
 
-def _series(x: Array, y: Array, times: Array) -> Comparison:
+def _without_rounding(differences: Array) -> Array:
+    return np.where(abs(differences) < 1e-5, 0, differences)
+
+
+def _series(x: Array, y: Array, times: Array, groups: Array | None = None) -> Comparison:
     def clean(features: Array) -> Array:
         return normal_scores(drift.surprises(features, times))
 
     rows = len(drift.surprises(x[:, :1], times))
-    blocks = np.arange(rows) // np.clip(rows // 30, 1, 50)
-    return Comparison(standardised(x), standardised(y), blocks, flip=True, clean=clean)
+    blocks = np.arange(rows) // np.clip(rows // (24 if groups is None else 14), 1, 100)
+    lost = (drift.curve_count(len(x)) + (0 if groups is None else groups.max())) / rows
+    return Comparison(standardised(x), standardised(y), blocks, True, clean, lost)
 
 
 @dataclass(frozen=True)
 class _Features:
-    columns: Array  # each column, and its distance from the middle
+    columns: Array
+    folded: Array  # each column's distance from its middle
     summary: Array  # straight features, then curved ones, each of unit variance
     weights: Array  # (3, features): straight by variance, straight equally, curved
 
@@ -124,20 +136,20 @@ class _Features:
         weights[0, : straight.shape[1]] = straight.var(0)
         weights[1, : straight.shape[1]] = 1
         weights[2, straight.shape[1] :] = 1
-        return cls(
-            np.hstack([columns, folded]), standardised(np.hstack([straight, curved])), weights
-        )
+        return cls(columns, folded, standardised(np.hstack([straight, curved])), weights)
 
 
 def _p_value(part: Comparison, random: np.random.Generator) -> float:
     if not (filled(part.x).any() and filled(part.y).any()):
         return 1
-    x, y = (_Features.of(view, part.clean) for view in (part.x, part.y))
+    x, y = (_Features.of(view, part.clean or np.asarray) for view in (part.x, part.y))
     units = part.blocks if part.flip else np.arange(len(part.blocks))
-    return min(
-        _whole_views(x, y, part, random) / (1 - _PAIRS_SHARE),
-        _best_pair(x.columns, y.columns, units) / _PAIRS_SHARE,
+    pairs = [(x.columns, y.columns), (x.columns, y.folded), (x.folded, y.columns)]
+    best_pair = min(
+        _best_pair(*pair, units, part.lost) / share
+        for pair, share in zip(pairs, (0.6, 0.2, 0.2), strict=True)
     )
+    return min(_whole_views(x, y, part, random) / (1 - _PAIRS_SHARE), best_pair / _PAIRS_SHARE)
 
 
 def _whole_views(
@@ -146,42 +158,42 @@ def _whole_views(
     """Several measures of agreement, of which the most striking is judged against its like."""
     rows, order = len(part.blocks), np.argsort(part.blocks, kind="stable")
     left, right, blocks = x.summary[order].T.copy(), y.summary[order], part.blocks[order]
-    draws = 999 if rows <= 2000 else 399
-    if part.flip:
+
+    def unpaired(draws: int) -> Array:
+        if not part.flip:
+            shuffles = np.argsort(blocks + random.random((draws, rows)))
+            return np.stack([left @ right.take(shuffle, axis=0) for shuffle in shuffles])
         cuts = np.flatnonzero(np.diff(blocks)) + 1
         pieces = zip(np.split(left, cuts, axis=1), np.split(right, cuts), strict=True)
         sums = np.stack([a @ b for a, b in pieces])
-        signs = random.choice(np.float32([-1, 1]), (draws, len(sums)))
-        crossed = np.tensordot(signs, sums, 1)
-    else:
-        shuffles = (np.argsort(blocks + random.random(rows)) for _ in range(draws))
-        crossed = np.stack([left @ right.take(shuffle, axis=0) for shuffle in shuffles])
-    squares = np.square(np.concatenate([(left @ right)[None], crossed])) / rows
-    broad = x.weights @ squares @ y.weights.T
-    peaks = np.sqrt(x.weights[1:] @ np.square(np.square(squares)) @ y.weights[1:].T)
-    measures = np.column_stack(
-        [
-            broad[:, 0, 0],
-            broad[:, 1, 1],
-            broad[:, 0, 2],
-            broad[:, 2, 0],
-            *np.sqrt(peaks).reshape(-1, 4).T,
-        ]
-    )
-    # The cube root makes sums of squares nearly normal, so that the measures can be compared.
-    measures = np.cbrt(measures)
-    heights = (measures - measures.mean(0)) / (measures.std(0) + 1e-4 * measures.mean(0) + 1e-12)
-    striking = (heights - _HANDICAPS).max(1)
-    return float(np.mean(striking >= striking[0] - 1e-3))
+        return np.tensordot(random.choice(np.float32([-1, 1]), (draws, len(sums))), sums, 1)
+
+    def measured(crossed: Array) -> Array:
+        squares = np.square(crossed) / rows
+        broad = x.weights @ squares @ y.weights.T
+        peaks = (x.weights[1:] @ np.square(squares) @ y.weights[1:].T) ** 0.25
+        # The cube root makes sums of squares nearly normal, so that the measures can be compared.
+        return np.cbrt(np.hstack([broad[:, [0, 1, 0, 2], [0, 1, 2, 0]], peaks.reshape(-1, 4)]))
+
+    # Groups and series have calm and noisy stretches, which both views' curved features follow.
+    used = len(_HANDICAPS) - (part.clean is not None)
+    measures = measured((left @ right)[None])
+    for draws in (99, 900 if rows <= 2000 else 300):
+        measures = np.vstack(
+            [measures, measured(unpaired(draws) / (1 - min(part.lost, 0.8)) ** 0.5)]
+        )
+        spreads = measures.std(0) + 1e-4 * measures.mean(0) + 1e-12
+        striking = ((measures - measures.mean(0)) / spreads - _HANDICAPS)[:, :used].max(1)
+        p_value = float(np.mean(striking >= striking[0] - 1e-3))
+        if p_value > 0.15:  # more draws would not change the verdict
+            break
+    return p_value
 
 
-_HANDICAPS = np.array([0, 0.2, 0.4, 0.4, 0.3, 0.6, 0.6, 1.0])
-
-
-def _best_pair(x: Array, y: Array, units: Array) -> float:
+def _best_pair(x: Array, y: Array, units: Array, lost: float) -> float:
     """The two columns that agree best, allowing for the number of pairs that were tried."""
     x, y = sorted((x, y), key=lambda view: -view.shape[1])
-    y = spaced_columns(y, max(20_000_000_000 // x.size, 100))
+    y = spaced_columns(y, max(5_000_000_000 // x.size, 100))
     rows, count = len(x), len(np.unique(units))
     sums = np.empty(x.shape[1])
     partners = np.empty(x.shape[1], int)
@@ -192,7 +204,8 @@ def _best_pair(x: Array, y: Array, units: Array) -> float:
             crossed.argmax(1),
         )
     best = np.argsort(-sums)[:20]
-    terms = group_means(x[:, best] * y[:, partners[best]], units) * np.bincount(units)[:, None]
+    sums *= np.sqrt(max(1 - lost, 0))
+    terms = group_sums(x[:, best] * y[:, partners[best]], units)
     # Both must be convinced: a test that assumes even noise, and one that measures the noise.
     even = stats.norm.sf(sums[best] / np.sqrt(rows))
     measured = stats.t.sf(sums[best] / (np.sqrt(count) * terms.std(0, ddof=1) + 1e-9), count - 1)

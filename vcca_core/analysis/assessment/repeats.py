@@ -18,7 +18,7 @@ def look_like_subjects(count: int, rows: int) -> bool:
     The numbers alone cannot tell the two apart, yet a class that shows in both views relates
     them and a subject does not. Classes are usually few and large.
     """
-    return count > 12 or (count >= 7 and rows <= 3 * count**2)
+    return count > 12 or (count >= 7 and rows <= 4 * count**2)
 
 
 def repeated_rows(x: Array, y: Array) -> Array | None:
@@ -84,7 +84,12 @@ def _clusters(distances: Array, shuffled: Array) -> Array | None:
     chance = _silhouette(linkage(shuffled, "ward"), squareform(shuffled), count)
     if width < max(coarser, chance) * (1.2 + 2 / np.sqrt(rows)):
         return None
-    return codes(fcluster(tree, count, "maxclust"))
+    groups = codes(fcluster(tree, count, "maxclust"))
+    # A wandering series clusters too, but inside its clusters neighbours are the closest rows.
+    together = np.triu(groups[:, None] == groups, 1)
+    neighbours = square.diagonal(1)[together.diagonal(1)]
+    wanders = len(neighbours) > rows / 4 and neighbours.mean() < 0.9 * square[together].mean()
+    return None if wanders else groups
 
 
 def _silhouette(tree: Array, distances: Array, count: int) -> float:

@@ -107,13 +107,15 @@ class Assessment(BaseModel, frozen=True):
     def _prediction(self) -> str:
         score = self._scores("view 2")["z"]
         if not _above_chance(score):
+            rival = "the order of the rows does" if self.drift else "chance"
             return (
-                f"Yet {self.method} does not clearly predict view 2 from view 1 on held-out rows "
-                f"(R² {score.score:.2f}, {_interval(score, '.2f')})."
+                f"Yet on held-out rows {self.method} does not predict view 2 clearly better than "
+                f"{rival} (R² {score.score:z.2f}; {_interval(score, 'z.2f')})."
             )
+        order = f"; the order of the rows alone gives {score.chance:.0%}"
         return (
             f"From view 1, {self.method} predicts {score.score:.0%} of the variance of view 2 on "
-            f"held-out rows ({_interval(score, '.0%')})."
+            f"held-out rows ({_interval(score, '.0%')}{order if score.chance > 0.01 else ''})."
         )
 
     def _label(self) -> str:

@@ -54,7 +54,9 @@ class CrossValidation:
         z = _checked(fitted.z(sample.x), "z")
         ridge = self._predict_view_2("raw", self.raw_x, held)
         features = {"z": z, "raw": self.raw_x} | self._baselines(~held, max(z.shape[1], 1), ridge)
-        self._predict_view_2("chance", z[:, :0], held)
+        # Without drift, chance is the training rows' mean. With it, any trend predicts as much.
+        clock = sample.rows[:, None][:, : int(sample.layout.drifts)].astype(float)
+        self._predict_view_2("chance", clock, held)
         if fitted.predict:
             predicted = _checked(fitted.predict(sample.x[held]), "prediction of view 2")
             self.view_2["z"][held] = self.scale_y(predicted)
@@ -67,7 +69,7 @@ class CrossValidation:
         if fitted.z_from_y:
             features["z_both"] = np.hstack([z, _checked(fitted.z_from_y(sample.y), "z of view 2")])
         features["raw_both"] = components(np.hstack([self.raw_x, self.raw_y]), MAX_AXES)
-        for name, values in (features | {"chance": z[:, :0]}).items():
+        for name, values in (features | {"chance": clock}).items():
             self._predict_labels(name, values, held, self.labels)
 
     def _baselines(self, train: Array, size: int, ridge: float) -> dict[str, Array]:
