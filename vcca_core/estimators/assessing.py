@@ -1,0 +1,168 @@
+"""`assess`: whether two views are related, and what each column shares and keeps to itself."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array
+
+from vcca_core.analysis.assessment.labels import Labels
+from vcca_core.analysis.assessment.pipeline import assess_views
+from vcca_core.analysis.assessment.repeats import look_like_subjects
+from vcca_core.analysis.assessment.result import Assessment
+from vcca_core.analysis.assessment.scores import Fitted
+from vcca_core.arrays import Array, Matrix
+from vcca_core.estimators.factors import VCCAFactors
+from vcca_core.training.progress import progress_bar
+
+_SUBJECT = re.compile(r"subj|patient|participant|person|donor|animal|individual|speaker", re.I)
+
+
+def assess(
+    X: Any, Y: Any, groups: Any = None, labels: Any = None, *, random_state: int = 0
+) -> Assessment:
+    """Tests whether two views are related, and scores `VCCAFactors` on held-out rows.
+
+    Args:
+        X, Y: Arrays, sparse matrices or data frames, with NaN for a missing cell. Two data frames
+            pair by their indexes. Keep a series over time in its order.
+        groups: For each row, the subject or the like whose rows are not independent. Without it,
+            a text column that plainly groups the rows is used.
+        labels: Classes, a measurement, or several columns of 0 and 1. They are scored, and never
+            trained on. Like `groups`, this may be the name of a column.
+
+    >>> random = np.random.default_rng(0)
+    >>> z = random.normal(size=(100, 1))
+    >>> result = assess(z + random.normal(size=(100, 4)), z + random.normal(size=(100, 3)))
+    >>> result.related
+    True
+    """
+    views = [view.to_frame() if isinstance(view, pd.Series) else view for view in (X, Y)]
+    notes: list[str] = []
+    if all(isinstance(view, pd.DataFrame) for view in views):
+        views[1] = _in_order_of(views[0].index, views[1], "Y")
+        if extra := np.count_nonzero(~Y.index.isin(X.index)):
+            notes.append(f"Rows of Y that X lacks were not assessed: {extra:,}.")
+    frames = [view for view in views if isinstance(view, pd.DataFrame)]
+    groups, labels = _beside(frames, groups, "groups"), _beside(frames, labels, "labels")
+    declared = [table for table in (groups, labels) if table is not None]
+    views = [_without(view, declared) for view in views]
+    if groups is None and (groups := _plain_groups(views)) is not None:
+        notes.append(
+            f"The column {groups.columns[0]!r} groups the rows, so it was used as the group."
+        )
+        views = [_without(view, [groups]) for view in views]
+    (x, x_names), (y, y_names) = (
+        _numbers(view, what, notes) for view, what in zip(views, "XY", strict=True)
+    )
+    for what, table in {"Y": y, "groups": groups, "labels": labels}.items():
+        if table is not None and table.shape[0] != x.shape[0]:
+            raise ValueError(f"X has {x.shape[0]} rows and {what} has {table.shape[0]}.")
+
+    def factors(x: Array, y: Array, groups: Array) -> Fitted:
+        model = VCCAFactors(random_state=random_state).fit(x, y, groups=groups)
+        return Fitted(
+            z=model.transform,
+            h_x=model.transform_private,
+            z_from_y=lambda y: model.transform(y, view="y"),
+            predict=model.predict,
+        )
+
+    with progress_bar() as report:
+        result = assess_views(
+            x,
+            y,
+            factors,
+            method="VCCAFactors",
+            groups=None if groups is None else groups.groupby(list(groups)).ngroup().to_numpy(),
+            labels=None if labels is None else Labels.of(labels),
+            names=(x_names, y_names),
+            seed=random_state,
+            report=report,
+        )
+    return result.model_copy(update={"notes": notes + result.notes})
+
+
+def _in_order_of(index: pd.Index, table: pd.DataFrame, what: str) -> pd.DataFrame:
+    if table.index.equals(index):
+        return table
+    advice = f"To pair rows by position, pass {what}.to_numpy()."
+    for names in (index, table.index):
+        if names.has_duplicates:
+            name = names[names.duplicated()].tolist()[0]
+            raise ValueError(f"The index of {what} differs, and {name!r} is repeated. {advice}")
+    common = index.isin(table.index).sum()
+    if common < min(len(index), len(table)) / 2:
+        raise ValueError(f"The index of {what} matches only {common} rows. {advice}")
+    return table.reindex(index)
+
+
+def _beside(frames: list[pd.DataFrame], given: Any, what: str) -> pd.DataFrame | None:
+    """Groups or labels, row for row with the views."""
+    if given is None:
+        return None
+    if isinstance(given, str):
+        found = [frame[[given]] for frame in frames if given in frame]
+        if not found:
+            raise ValueError(f"Neither view has a column {given!r} to take the {what} from.")
+        return found[0]
+    if not isinstance(given, pd.Series | pd.DataFrame):
+        return pd.DataFrame(given).add_prefix(f"{what} ")
+    return (
+        _in_order_of(frames[0].index, pd.DataFrame(given), what) if frames else pd.DataFrame(given)
+    )
+
+
+def _without(view: Any, tables: list[pd.DataFrame]) -> Any:
+    """A label or a group that was taken from a view is no feature of it."""
+    if not isinstance(view, pd.DataFrame):
+        return view
+    taken = [name for table in tables for name in table if isinstance(name, str)]
+    return view.drop(columns=taken, errors="ignore")
+
+
+def _plain_groups(views: list[Any]) -> pd.DataFrame | None:
+    """The text column or index whose values repeat as those of subjects do, and not of classes."""
+    found = []
+    for view in (view for view in views if isinstance(view, pd.DataFrame)):
+        text = view.select_dtypes(["object", "string", "category"])
+        columns = [column for _, column in text.items()]
+        if not isinstance(view.index, pd.RangeIndex):
+            columns.append(
+                view.index.get_level_values(0).to_series(name=view.index.names[0] or "index")
+            )
+        for column in columns:
+            count, rows, named = column.nunique(), column.count(), _SUBJECT.search(str(column.name))
+            if 1 < count <= 0.8 * rows and (named or look_like_subjects(count, rows)):
+                found.append(((bool(named), count), column))
+    return (
+        max(found, key=lambda one: one[0])[1].to_frame().reset_index(drop=True) if found else None
+    )
+
+
+def _numbers(view: Any, what: str, notes: list[str]) -> tuple[Matrix, list[str | int] | None]:
+    names = None
+    if isinstance(view, pd.DataFrame):
+        numeric = view.infer_objects().select_dtypes(["number", "bool"], exclude="timedelta")
+        if left_out := [repr(name) for name in view if name not in numeric]:
+            notes.append(
+                f"Columns of {what} that are not numbers were left out: {', '.join(left_out)}."
+            )
+        if numeric.columns.empty:
+            raise ValueError(f"{what} has no column of numbers.")
+        view, names = (
+            numeric,
+            [n if isinstance(n, int) else str(n) for n in numeric.columns.tolist()],
+        )
+    matrix = check_array(
+        view,
+        accept_sparse="csr",
+        dtype=[np.float64, np.float32],
+        ensure_all_finite="allow-nan",
+        ensure_2d=False,
+        input_name=what,
+    )
+    matrix = matrix.reshape(-1, 1) if matrix.ndim == 1 else matrix
+    return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix, names
