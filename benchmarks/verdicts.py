@@ -95,6 +95,17 @@ def same_gaps(random: Generator) -> Views:
     return Views(*(np.where(random.random(v.shape) < lost, np.nan, v) for v in (x, y)))
 
 
+def same_outliers(random: Generator) -> Views:
+    scales = np.sqrt(random.chisquare(3, (200, 1)))
+    return Views(noise(random, 200) / scales, noise(random, 200) / scales)
+
+
+def shifts(random: Generator, values: Array) -> Array:
+    levels = random.normal(0, 2, (random.choice([2, 5]), values.shape[1]))
+    starts = np.sort(random.integers(len(values), size=len(levels) - 1))
+    return values + levels[np.searchsorted(starts, np.arange(len(values)))]
+
+
 def walk(random: Generator, steps: Array) -> Array:
     path: Array = (steps + random.choice([0, 0.3])).cumsum(0)
     return path + float(random.choice([0, 0, 2])) * random.normal(size=steps.shape)
@@ -207,6 +218,7 @@ UNRELATED: dict[str, Simulation] = {
     "plain noise": unrelated(lambda random, values: values, (20, 50, 100, 300)),
     "more columns than rows": wide,
     "heavy tails": unrelated(heavy),
+    "outliers in the same rows": same_outliers,
     "sparse counts": unrelated(counts),
     "gaps in the same rows": same_gaps,
     "duplicates and near-duplicates": duplicates,
@@ -217,8 +229,12 @@ UNRELATED: dict[str, Simulation] = {
     ),
     "subjects that drift, named": subjects_over_time,
     "random walks": unrelated(walk),
+    "random walks with more columns than rows": lambda random: Views(
+        *(walk(random, view) for view in wide(random)[:2] if view is not None)
+    ),
     "trends": unrelated(trend),
     "autocorrelated series": unrelated(autocorrelated),
+    "shifts of level": unrelated(shifts),
     "seasons": unrelated(seasons, (120, 240)),
 }
 RELATED: dict[str, Simulation] = {

@@ -5,11 +5,12 @@ import itertools
 
 import numpy as np
 import pandas as pd
-from scipy import fft, stats
+from scipy import fft, ndimage, stats
 
 from vcca_core.analysis.assessment.features import (
     components,
     filled,
+    group_means,
     normal_scores,
     spaced_columns,
     standardised,
@@ -78,13 +79,17 @@ def level_runs(x: Array, y: Array) -> Array | None:
     count = runs[-1] + 1
     if not 1 < count < _MAX_RUNS:
         return None
+    sizes, leads, stepping = np.bincount(runs), [], []
     for view in views:
         # Steps must fit better than a smooth curve does, after allowing for the noise each fits.
-        steps = np.square(within_groups(view, runs)).sum()
         smooth = np.square(fft.dct(view, axis=0, norm="ortho")[2 * count :]).sum()
-        if smooth + count * view.shape[1] - steps < 2 * count + 2:
-            return None
-    return runs
+        leads.append(smooth + count * view.shape[1] - np.square(within_groups(view, runs)).sum())
+        steps = np.square(np.diff(group_means(view, runs), axis=0)).sum(1)
+        stepping.append(
+            steps / (1 / sizes[1:] + 1 / sizes[:-1]) > stats.chi2.isf(1e-3, view.shape[1])
+        )
+    sharp = min(leads) > 0 and sum(leads) > 4 * count + 4
+    return runs if sharp and np.mean(stepping[0] & stepping[1]) > 0.6 else None
 
 
 def _runs(values: Array) -> Array:
@@ -113,27 +118,31 @@ def _runs(values: Array) -> Array:
     return np.repeat(np.arange(len(edges) - 1), np.diff(edges))
 
 
-def curve_count(rows: int) -> int:
-    """How many curves `surprises` fits to a series: a polynomial's terms, and two for a cycle."""
-    return 8 if rows >= 50 else 2
+def trend_terms(rows: int) -> int:
+    """Of the polynomial in `surprises`. A short series cannot spare many."""
+    return 4 if rows >= 150 else 2
 
 
 def _without_curves(values: Array) -> Array:
-    """Takes a trend out and, from a long series, the strongest cycles of its values and steps."""
+    """Takes out a trend, and up to two cycles that stand far above the frequencies beside them."""
+    rows, padding = len(values), 12
 
-    def rest(curves: Array) -> Array:
-        left: Array = values - curves @ (np.linalg.pinv(curves) @ values)
+    def rest(curves: Array, series: Array) -> Array:
+        left: Array = series - curves @ (np.linalg.pinv(curves) @ series)
         return left
 
-    long = curve_count(len(values)) > 2
-    curves = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(values)), 3 if long else 1)
-    for differences in (0, 1) if long else ():
-        series = np.diff(spaced_columns(rest(curves), 40), differences, axis=0)
-        length = fft.next_fast_len(12 * len(series))
-        power = np.square(abs(fft.rfft(series.astype(np.float32), length, axis=0))).sum(1)
-        phases = 2 * np.pi * power.argmax() / length * np.arange(len(values))
+    curves = np.polynomial.legendre.legvander(np.linspace(-1, 1, rows), trend_terms(rows) - 1)
+    for _ in range(2):
+        steps = np.diff(rest(curves, spaced_columns(values, 20)), axis=0).astype(np.float32)
+        length = padding * fft.next_fast_len(rows)
+        power = np.square(abs(fft.rfft(steps, length, axis=0))).sum(1)
+        usual = ndimage.median_filter(power[::padding], 15, mode="mirror").repeat(padding)
+        clear = power > (4 + 12 / steps.shape[1]) * usual[: len(power)]
+        if not clear.any():
+            break
+        phases = 2 * np.pi * np.where(clear, power, 0).argmax() / length * np.arange(rows)
         curves = np.column_stack([curves, np.sin(phases), np.cos(phases)])
-    return rest(curves)
+    return rest(curves, values)
 
 
 def surprises(values: Array, times: Array) -> Array:

@@ -108,6 +108,11 @@ def _notes(sample: Sample, total: int, labels: Labels | None) -> Iterator[str]:
             f"as {layout.groups.max() + 1:,} groups, such as repeated measures of one subject. If "
             "the groups are classes, give them as the label."
         )
+    if layout.runs.any():
+        yield (
+            f"The rows come in {layout.runs[-1] + 1} runs that differ in both views, which were "
+            "taken for classes. If they are subjects or batches, name them as the groups."
+        )
     if layout.drifts:
         yield (
             "Neighbouring rows are alike in both views, as in a series over time. Any two series "

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
 
 from vcca_core.analysis.assessment import drift
 from vcca_core.analysis.assessment.features import (
@@ -29,7 +29,7 @@ from vcca_core.arrays import Array
 _MIN_ROWS = 5
 _MANY_GROUPS = 20
 # In standard deviations, for the measures in _whole_views: straight relations are the likeliest.
-_HANDICAPS = np.array([0, 0.2, 0.4, 0.4, 0.3, 0.6, 0.6, 1.0])
+_HANDICAPS = np.array([0, 0.2, 0.4, 0.4, 0.3, 0.6, 0.6])
 _PAIRS_SHARE = 0.3  # of the error rate goes to single pairs of columns, the rest to whole views
 
 
@@ -43,6 +43,7 @@ class Comparison:
     flip: bool  # change the sign of whole blocks, or else shuffle the rows inside each block
     clean: Callable[[Array], Array] | None = None  # takes groups or drift out of any feature
     lost: float = 0  # the share of the rows' freedom that went into fitting trends to both views
+    series: bool = False
 
 
 def p_value(x: Array, y: Array, layout: Layout, random: np.random.Generator) -> float:
@@ -75,7 +76,7 @@ def _within(x: Array, y: Array, layout: Layout) -> Iterator[Comparison]:
     rows = rows[np.bincount(groups)[groups[rows]] > 1]
     groups = pd.factorize(groups[rows])[0]
     count = len(np.unique(groups))
-    if len(rows) - count < _MIN_ROWS:
+    if len(rows) - count < _MIN_ROWS or (count < _MIN_ROWS and not layout.named):
         return
     x, y = within_groups(x[rows], groups), within_groups(y[rows], groups)
     # A course that all groups take from visit to visit is a trend.
@@ -109,8 +110,8 @@ def _series(x: Array, y: Array, times: Array, groups: Array | None = None) -> Co
 
     rows = len(drift.surprises(x[:, :1], times))
     blocks = np.arange(rows) // np.clip(rows // (24 if groups is None else 14), 1, 100)
-    lost = (drift.curve_count(len(x)) + (0 if groups is None else groups.max())) / rows
-    return Comparison(standardised(x), standardised(y), blocks, True, clean, lost)
+    lost = (drift.trend_terms(len(x)) + 2 + (0 if groups is None else groups.max())) / rows
+    return Comparison(standardised(x), standardised(y), blocks, True, clean, lost, series=True)
 
 
 @dataclass(frozen=True)
@@ -128,15 +129,20 @@ class _Features:
         count = int(np.clip(len(view) // 4, 3, 20))
         columns, folded = prepared(view), prepared(standardised(abs(view)))
         straight = components(columns, count)
-        first = components(filled(view), 1)
-        waves = np.cos(np.pi * stats.norm.cdf(standardised(first)) * [3, 4, 5, 6])
-        bends = prepared(np.hstack([products(filled(view), min(count // 2, 6)), waves]))
-        curved = np.hstack([components(folded, count // 3), bends])
+        narrow = view.shape[1] <= 10
+        bends = prepared(products(filled(view), min(count // 2, 10 if narrow else 6)))
+        waves = prepared(_waves(view if narrow else standardised(components(filled(view), 1))))
+        curved = np.hstack([components(folded, count // 3), bends, waves])
         weights = np.zeros((3, straight.shape[1] + curved.shape[1]), np.float32)
         weights[0, : straight.shape[1]] = straight.var(0)
         weights[1, : straight.shape[1]] = 1
         weights[2, straight.shape[1] :] = 1
         return cls(columns, folded, standardised(np.hstack([straight, curved])), weights)
+
+
+def _waves(values: Array) -> Array:
+    """Features that turn two to four times along each column."""
+    return np.hstack([np.cos(np.pi * turns * special.ndtr(values)) for turns in (3, 4, 5)])
 
 
 def _p_value(part: Comparison, random: np.random.Generator) -> float:
@@ -168,26 +174,39 @@ def _whole_views(
         sums = np.stack([a @ b for a, b in pieces])
         return np.tensordot(random.choice(np.float32([-1, 1]), (draws, len(sums))), sums, 1)
 
-    def measured(crossed: Array) -> Array:
-        squares = np.square(crossed) / rows
+    def measured(crossed: Array, lost: float = part.lost) -> Array:
+        squares = np.square(crossed) / (rows * max(1 - lost, 0.2))
         broad = x.weights @ squares @ y.weights.T
         peaks = (x.weights[1:] @ np.square(squares) @ y.weights[1:].T) ** 0.25
         # The cube root makes sums of squares nearly normal, so that the measures can be compared.
-        return np.cbrt(np.hstack([broad[:, [0, 1, 0, 2], [0, 1, 2, 0]], peaks.reshape(-1, 4)]))
-
-    # Groups and series have calm and noisy stretches, which both views' curved features follow.
-    used = len(_HANDICAPS) - (part.clean is not None)
-    measures = measured((left @ right)[None])
-    for draws in (99, 900 if rows <= 2000 else 300):
-        measures = np.vstack(
-            [measures, measured(unpaired(draws) / (1 - min(part.lost, 0.8)) ** 0.5)]
+        # Curved against curved is left out: rows that are noisier in both views would pass it.
+        return np.cbrt(
+            np.hstack([broad[:, [0, 1, 0, 2], [0, 1, 2, 0]], peaks[:, [0, 0, 1], [0, 1, 0]]])
         )
+
+    real, drawn, floor = measured((left @ right)[None], 0), np.zeros((0, len(_HANDICAPS))), None
+    if part.series:  # drift that survived the cleaning still agrees when one view is shifted
+        shifts = np.unique(np.linspace(3, rows - 3, 60).astype(int))
+        floor = measured(np.stack([left @ np.roll(right, shift, 0) for shift in shifts]))
+    elif not part.flip and rows >= 100:  # rows that are noisier in both views still agree flipped
+        signs = random.choice(np.float32([-1, 1]), (60, rows))
+        floor = measured(np.stack([left * flips @ right for flips in signs]))
+    for draws in (99, 900 if rows <= 2000 else 300):
+        drawn = np.vstack([drawn, measured(unpaired(draws))])
+        measures = np.vstack([real, drawn if floor is None else _raised(drawn, floor)])
         spreads = measures.std(0) + 1e-4 * measures.mean(0) + 1e-12
-        striking = ((measures - measures.mean(0)) / spreads - _HANDICAPS)[:, :used].max(1)
+        striking = ((measures - measures.mean(0)) / spreads - _HANDICAPS).max(1)
         p_value = float(np.mean(striking >= striking[0] - 1e-3))
         if p_value > 0.15:  # more draws would not change the verdict
             break
     return p_value
+
+
+def _raised(values: Array, floor: Array) -> Array:
+    """With at least the mean and the spread of `floor`, column by column."""
+    wider = (floor.std(0) / (values.std(0) + 1e-12)).clip(1)
+    raised: Array = (values - values.mean(0)) * wider + np.maximum(values.mean(0), floor.mean(0))
+    return raised
 
 
 def _best_pair(x: Array, y: Array, units: Array, lost: float) -> float:

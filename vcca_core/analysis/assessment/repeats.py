@@ -9,6 +9,7 @@ from scipy.spatial.distance import squareform
 from vcca_core.analysis.assessment.features import filled, group_means, spaced_columns
 from vcca_core.arrays import Array, codes
 
+_MAX_CLASSES = 12
 _COLUMNS = 300  # of each view, at most
 
 
@@ -18,7 +19,7 @@ def look_like_subjects(count: int, rows: int) -> bool:
     The numbers alone cannot tell the two apart, yet a class that shows in both views relates
     them and a subject does not. Classes are usually few and large.
     """
-    return count > 12 or (count >= 7 and rows <= 4 * count**2)
+    return count > _MAX_CLASSES or rows <= count**2 * min(count / 2, 4)
 
 
 def repeated_rows(x: Array, y: Array) -> Array | None:
@@ -31,10 +32,23 @@ def repeated_rows(x: Array, y: Array) -> Array | None:
     # Shuffled columns show how much clumping comes from rounding and from categories alone.
     shuffled = [_squared_distances(random.permuted(view, axis=0)) for view in (x, y)]
     both = np.sqrt(real[0] + real[1]), np.sqrt(shuffled[0] + shuffled[1])
-    found = [_copies(*both), _clusters(*both)]
+    found = [_copies(*both, x.shape[1] + y.shape[1]), _clusters(*both)]
     if all(groups is None for groups in found):  # one view may describe the subject, not the visit
-        found = [_copies(np.sqrt(a), np.sqrt(b)) for a, b in zip(real, shuffled, strict=True)]
-    return min((groups for groups in found if groups is not None), key=np.max, default=None)
+        found = [
+            _copies(np.sqrt(a), np.sqrt(b), view.shape[1])
+            for a, b, view in zip(real, shuffled, (x, y), strict=True)
+        ]
+    kept = [groups for groups in found if groups is not None and not _is_path(groups, both[0])]
+    return min(kept, key=np.max, default=None)
+
+
+def _is_path(groups: Array, distances: Array) -> bool:
+    """Whether the clusters are only stretches of a series, which are left to the test of drift."""
+    square, together = squareform(distances), np.triu(groups[:, None] == groups, 1)
+    neighbours = square.diagonal(1)[together.diagonal(1)]
+    if len(neighbours) < (len(groups) - groups.max() - 1) / 2:
+        return False
+    return bool(groups.max() < _MAX_CLASSES or neighbours.mean() < 0.9 * square[together].mean())
 
 
 def _squared_distances(values: Array) -> Array:
@@ -48,7 +62,7 @@ def _squared_distances(values: Array) -> Array:
     return condensed
 
 
-def _copies(distances: Array, shuffled: Array) -> Array | None:
+def _copies(distances: Array, shuffled: Array, columns: int) -> Array | None:
     """Rows joined by links that are far shorter than all the other links between rows."""
     tree = linkage(distances, "single")
     links, rows = tree[:, 2], len(tree) + 1
@@ -61,7 +75,8 @@ def _copies(distances: Array, shuffled: Array) -> Array | None:
         return None
     cut = np.where(clear, np.minimum(short, long) / (middling + 1), 0).argmax()
     # Copies make about as many close pairs as chance does only where values are few.
-    if 3 * (shuffled <= links[cut]).sum() >= (distances <= links[cut]).sum():
+    chance = 3 * (shuffled <= links[cut]).sum() + (4 if columns < 4 else 0)
+    if chance >= (distances <= links[cut]).sum():
         return None
     return codes(fcluster(tree, links[cut], "distance"))
 
@@ -84,12 +99,7 @@ def _clusters(distances: Array, shuffled: Array) -> Array | None:
     chance = _silhouette(linkage(shuffled, "ward"), squareform(shuffled), count)
     if width < max(coarser, chance) * (1.2 + 2 / np.sqrt(rows)):
         return None
-    groups = codes(fcluster(tree, count, "maxclust"))
-    # A wandering series clusters too, but inside its clusters neighbours are the closest rows.
-    together = np.triu(groups[:, None] == groups, 1)
-    neighbours = square.diagonal(1)[together.diagonal(1)]
-    wanders = len(neighbours) > rows / 4 and neighbours.mean() < 0.9 * square[together].mean()
-    return None if wanders else groups
+    return codes(fcluster(tree, count, "maxclust"))
 
 
 def _silhouette(tree: Array, distances: Array, count: int) -> float:
