@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from vcca_core.analysis.tasks import mean_average_precision as mean_average_precision
     from vcca_core.datasets.noisy_mnist import noisy_mnist as noisy_mnist
     from vcca_core.datasets.splits import folds as folds
+    from vcca_core.estimators.assessing import assess as assess
     from vcca_core.estimators.cca import CCA as CCA
     from vcca_core.estimators.cca import KernelCCA as KernelCCA
     from vcca_core.estimators.cca import ProbabilisticCCA as ProbabilisticCCA
@@ -43,6 +44,7 @@ _NAMES = {
     "readers.tables.frames": "context_windows normalise_within",
     "datasets.noisy_mnist": "noisy_mnist",
     "datasets.splits": "folds",
+    "estimators.assessing": "assess",
     "estimators.cca": "CCA KernelCCA ProbabilisticCCA",
     "estimators.deep": "DCCA DCCAE MVAE Contrastive CorrNet",
     "estimators.factors": "VCCAFactors",

@@ -66,7 +66,7 @@ def assess(
         return Fitted(
             z=model.transform,
             h_x=model.transform_private,
-            z_from_y=lambda y: model.transform(y, view="y"),
+            z_from_y=lambda y: model.transform(Y=y),
             predict=model.predict,
         )
 

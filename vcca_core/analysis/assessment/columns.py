@@ -79,7 +79,8 @@ def _bends(other: Array) -> Array:
     """Curved features, on a scale that lets one ridge serve them and the straight ones."""
     count = int(np.clip(np.sqrt(len(other)) / 3, 2, 12))
     folded = standardised(abs(other[:, :count]))
-    bends: Array = np.hstack([products(other, count), folded]) * other[:, :_NARROW].std() / 2
+    scale = other[:, :_NARROW].std() if other.size else 0
+    bends: Array = np.hstack([products(other, count), folded]) * scale / 2
     return bends
 
 

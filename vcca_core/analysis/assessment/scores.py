@@ -58,8 +58,10 @@ class CrossValidation:
         clock = sample.rows[:, None][:, : int(sample.layout.drifts)].astype(float)
         self._predict_view_2("chance", clock, held)
         if fitted.predict:
-            predicted = _checked(fitted.predict(sample.x[held]), "prediction of view 2")
-            self.view_2["z"][held] = self.scale_y(predicted)
+            predicted = np.array(fitted.predict(sample.x[held]), float).reshape(held.sum(), -1)
+            unseen = np.isnan(sample.y[~held]).all(0)  # no model can know these columns
+            predicted = np.where(unseen, 0, self.scale_y(predicted))
+            self.view_2["z"][held] = _checked(predicted, "prediction of view 2")
         for name in ("pca", "cca") if fitted.predict else ("z", "pca", "cca"):
             self._predict_view_2(name, features[name], held)
         if self.labels is None:
