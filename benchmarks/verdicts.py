@@ -6,7 +6,7 @@
 Sizes, noise and strength vary from seed to seed. Every third simulation also loses cells.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -28,10 +28,14 @@ class Views(NamedTuple):
 Simulation = Callable[[Generator], Views]
 
 
+def pick[T](random: Generator, options: Sequence[T]) -> T:
+    return options[random.integers(len(options))]
+
+
 def noise(random: Generator, rows: int, columns: int | None = None) -> Array:
     """Columns that are independent, or that share a few factors."""
-    columns = columns or int(random.choice([1, 3, 5, 8, 15, 40]))
-    factors = random.normal(size=(rows, random.choice([0, 2, 4])))
+    columns = columns or pick(random, [1, 3, 5, 8, 15, 40])
+    factors = random.normal(size=(rows, pick(random, [0, 2, 4])))
     return mixed(random, factors, columns) + random.normal(size=(rows, columns))
 
 
@@ -45,19 +49,19 @@ def unrelated(
     change: Callable[[Generator, Array], Array], rows: tuple[int, ...] = (30, 60, 120, 200, 400)
 ) -> Simulation:
     def simulate(random: Generator) -> Views:
-        count = random.choice(rows)
+        count = pick(random, rows)
         return Views(*(change(random, noise(random, count)) for _ in "xy"))
 
     return simulate
 
 
 def wide(random: Generator) -> Views:
-    rows = random.choice([20, 40, 80])
-    return Views(*(noise(random, rows, random.choice([100, 300, 1000])) for _ in "xy"))
+    rows = pick(random, [20, 40, 80])
+    return Views(*(noise(random, rows, pick(random, [100, 300, 1000])) for _ in "xy"))
 
 
 def subjects(random: Generator) -> Array:
-    count, size = [(10, 20), (20, 10), (30, 5), (60, 3), (100, 2)][random.integers(5)]
+    count, size = pick(random, [(10, 20), (20, 10), (30, 5), (60, 3), (100, 2)])
     sizes = random.integers(1, 2 * size, count) if random.random() < 0.5 else size
     return np.repeat(np.arange(count), sizes)
 
@@ -66,7 +70,7 @@ def repeated(*, named: bool, shuffled: bool, noises: tuple[float, ...]) -> Simul
     def simulate(random: Generator) -> Views:
         groups, spread = subjects(random), random.choice(noises)
         groups = random.permutation(groups) if shuffled else groups
-        x, y = (noise(random, groups.max() + 1, random.choice([4, 8, 30]))[groups] for _ in "xy")
+        x, y = (noise(random, groups.max() + 1, pick(random, [4, 8, 30]))[groups] for _ in "xy")
         x, y = (view + spread * random.normal(size=view.shape) for view in (x, y))
         return Views(x, y, groups if named else None)
 
@@ -74,7 +78,7 @@ def repeated(*, named: bool, shuffled: bool, noises: tuple[float, ...]) -> Simul
 
 
 def subjects_over_time(random: Generator) -> Views:
-    count, size = [(4, 60), (10, 20), (40, 6)][random.integers(3)]
+    count, size = pick(random, [(4, 60), (10, 20), (40, 6)])
     views = [
         (random.normal(random.normal(0, 0.5, 5), size=(count, size, 5))).cumsum(1) for _ in "xy"
     ]
@@ -82,8 +86,8 @@ def subjects_over_time(random: Generator) -> Views:
 
 
 def duplicates(random: Generator) -> Views:
-    count, jitter = random.choice([20, 50, 150]), random.choice([0, 0, 0.01, 0.05])
-    copies = random.integers(count, size=int(count * random.choice([0.2, 1, 3])))
+    count, jitter = pick(random, [20, 50, 150]), pick(random, [0, 0, 0.01, 0.05])
+    copies = random.integers(count, size=int(count * pick(random, [0.2, 1, 3])))
     rows = random.permutation(np.r_[np.arange(count), copies])
     x, y = (noise(random, count)[rows] for _ in "xy")
     return Views(*(view + jitter * random.normal(size=view.shape) for view in (x, y)))
@@ -101,46 +105,46 @@ def same_outliers(random: Generator) -> Views:
 
 
 def shifts(random: Generator, values: Array) -> Array:
-    levels = random.normal(0, 2, (random.choice([2, 5]), values.shape[1]))
+    levels = random.normal(0, 2, (pick(random, [2, 5]), values.shape[1]))
     starts = np.sort(random.integers(len(values), size=len(levels) - 1))
     return values + levels[np.searchsorted(starts, np.arange(len(values)))]
 
 
 def walk(random: Generator, steps: Array) -> Array:
-    path: Array = (steps + random.choice([0, 0.3])).cumsum(0)
-    return path + float(random.choice([0, 0, 2])) * random.normal(size=steps.shape)
+    path: Array = (steps + pick(random, [0, 0.3])).cumsum(0)
+    return path + pick(random, [0, 0, 2]) * random.normal(size=steps.shape)
 
 
 def trend(random: Generator, values: Array) -> Array:
-    times = np.linspace(0, 1, len(values))[:, None] ** random.choice([0.5, 1, 1, 3])
-    slopes: Array = random.choice([1, 3, 30]) * random.normal(size=values.shape[1])
-    return values + times * slopes
+    times = np.linspace(0, 1, len(values))[:, None] ** pick(random, [0.5, 1, 1, 3])
+    sloped: Array = values + times * pick(random, [1, 3, 30]) * random.normal(size=values.shape[1])
+    return sloped
 
 
 def autocorrelated(random: Generator, values: Array) -> Array:
-    feedback = [[1, -0.5], [1, -0.8], [1, -0.95], [1, -1.6, 0.7]][random.integers(4)]
+    feedback = pick(random, [[1, -0.5], [1, -0.8], [1, -0.95], [1, -1.6, 0.7]])
     series: Array = lfilter([1], feedback, values, axis=0)
     return series
 
 
 def seasons(random: Generator, values: Array) -> Array:
     phases = 2 * np.pi * (np.arange(len(values))[:, None] / 12 + random.random(values.shape[1]))
-    return values + float(random.choice([1, 3])) * np.sin(phases)
+    return values + pick(random, [1, 3]) * np.sin(phases)
 
 
 def heavy(random: Generator, values: Array) -> Array:
     shape = values.shape if random.random() < 0.5 else (len(values), 1)
-    spoilt: Array = values / np.sqrt(random.chisquare(random.choice([1, 2, 3]), shape))
+    spoilt: Array = values / np.sqrt(random.chisquare(pick(random, [1, 2, 3]), shape))
     return spoilt
 
 
 def counts(random: Generator, values: Array) -> Array:
-    return random.poisson(np.exp(values + random.choice([-3, -1, 1]))).astype(float)
+    return np.array(random.poisson(np.exp(values + pick(random, [-3, -1, 1]))), float)
 
 
 def views_of(random: Generator, first: Array, second: Array, spread: float = 0.5) -> Views:
     """A view of each set of factors."""
-    x, y = (mixed(random, factors, random.choice([4, 8, 20])) for factors in (first, second))
+    x, y = (mixed(random, factors, pick(random, [4, 8, 20])) for factors in (first, second))
     return Views(*(view + spread * random.normal(size=view.shape) for view in (x, y)))
 
 
@@ -154,7 +158,7 @@ def shared(factors: Callable[[Generator], Array]) -> Simulation:
 
 def bent(bend: Callable[[Array], Array]) -> Simulation:
     def simulate(random: Generator) -> Views:
-        z = random.normal(size=(random.choice([100, 200, 400]), random.choice([1, 2, 3])))
+        z = random.normal(size=(pick(random, [100, 200, 400]), pick(random, [1, 2, 3])))
         return views_of(random, z, bend(z))
 
     return simulate
@@ -168,7 +172,7 @@ def one_bent_column(random: Generator) -> Views:
 
 def weak(random: Generator) -> Views:
     """Five columns of each view, which correlate at 0.26."""
-    rows, columns = [(200, 50), (300, 100), (400, 200)][random.integers(3)]
+    rows, columns = pick(random, [(200, 50), (300, 100), (400, 200)])
     views = random.normal(size=(2, rows, columns))
     views[:, :, :5] += 0.6 * random.normal(size=(rows, 1))
     return Views(*views)
@@ -192,7 +196,7 @@ def classes(*, in_order: bool, spread: float) -> Simulation:
     """With no spread, the class is all that the views share."""
 
     def factors(random: Generator) -> Array:
-        count = random.choice([2, 3, 5, 10])
+        count = pick(random, [2, 3, 5, 10])
         members = np.arange(count).repeat(random.integers(30, 70, count))
         z = (
             1.5

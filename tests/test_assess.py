@@ -21,7 +21,7 @@ CASES = Path(__file__).parent / "cases" / "verdicts"
 
 
 def case(name):
-    return [pd.read_csv(CASES / f"{name}.{view}.csv", na_values=[9999]) for view in "xy"]
+    return [pd.read_csv(CASES / f"{name}.{view}.csv") for view in "xy"]
 
 
 def views(rows=150, seed=0, columns=(6, 4), noise=0.5):
@@ -84,6 +84,11 @@ def test_units_do_not_matter(name):
     result = vc.assess(*case(name))
     assert result.related
     assert r2(result) == pytest.approx(0.89, abs=0.02)
+
+
+def test_codes_for_missing_are_named():
+    x, y = case("sentinel")
+    assert "4, the first being 9999 in column 'b1'" in vc.assess(x, y).notes[-1]
 
 
 def test_twenty_two_rows_are_related():
@@ -236,6 +241,27 @@ def test_a_named_column_is_no_feature():
     assert (result.groups, list(result.columns.loc[1].index)) == (30, list(range(6)))
 
 
+def test_a_text_column_of_classes_is_no_group():
+    x, y, _ = views(60)
+    x = pd.DataFrame(x).assign(soil=list("aaaaaabbbbbbccccdefg") * 3)
+    assert vc.assess(x, y).groups == 60
+    assert vc.assess(x, y, groups=np.arange(60) % 2).folds == 2
+
+
+def test_many_large_and_loose_classes_are_not_subjects():
+    random = np.random.default_rng(0)
+    z = random.normal(size=(16, 30))[random.integers(16, size=1000)]
+    x, y = (part + 1.3 * random.normal(size=part.shape) for part in np.hsplit(z, 2))
+    result = assess_views(x, y, plain, folds=1)
+    assert (result.related, result.groups) == (True, 1000)
+
+
+def test_ages_are_a_measurement_and_numbered_classes_are_not():
+    numbers = np.arange(600) % 40
+    assert Labels.of({"age": 18 + numbers}).metric == "R2"
+    assert Labels.of({"class": numbers.astype(str)}).metric == "accuracy"
+
+
 def test_gaps_constant_columns_and_rows_that_lack_a_view():
     x, y, _ = views(200)
     x[np.random.default_rng(0).random(x.shape) < 0.1], y[:40] = np.nan, np.nan
@@ -285,7 +311,8 @@ def test_sampling_takes_whole_groups():
         (lambda x, y: (x, y.rename(index=str)), "matches only 0 rows"),
         (lambda x, y: (x, y.rename(index={1: 0})), "0 is repeated"),
         (lambda x, y: (x, y.astype(str)), "Y has no column of numbers"),
-        (lambda x, y: (x / 0, y), "infinity"),
+        (lambda x, y: (x.abs() / 0, y), "infinity"),
+        (lambda x, y: (x, y, [0] * 148 + [1, 2]), "Nearly all rows are in one group"),
         (lambda x, y: (x, y, "cage"), "has a column 'cage'"),
         (lambda x, y: (x, y, None, [1] * 150), "needs 2 to 200 classes"),
     ],

@@ -13,8 +13,9 @@ from vcca_core.analysis.assessment.pipeline import assess_views
 from vcca_core.analysis.assessment.repeats import look_like_subjects
 from vcca_core.analysis.assessment.result import Assessment
 from vcca_core.analysis.assessment.scores import Fitted
-from vcca_core.arrays import Array, Matrix
+from vcca_core.arrays import Array, Matrix, subsample
 from vcca_core.estimators.factors import VCCAFactors
+from vcca_core.models.factors.columns import Columns
 from vcca_core.training.progress import progress_bar
 
 _SUBJECT = re.compile(r"subj|patient|participant|person|donor|animal|individual|speaker", re.I)
@@ -49,7 +50,8 @@ def assess(
     groups, labels = _beside(frames, groups, "groups"), _beside(frames, labels, "labels")
     declared = [table for table in (groups, labels) if table is not None]
     views = [_without(view, declared) for view in views]
-    if groups is None and (groups := _plain_groups(views)) is not None:
+    if groups is None and (found := _plain_groups(views)) is not None:
+        groups = found
         notes.append(
             f"The column {groups.columns[0]!r} groups the rows, so it was used as the group."
         )
@@ -134,8 +136,10 @@ def _plain_groups(views: list[Any]) -> pd.DataFrame | None:
                 view.index.get_level_values(0).to_series(name=view.index.names[0] or "index")
             )
         for column in columns:
-            count, rows, named = column.nunique(), column.count(), _SUBJECT.search(str(column.name))
-            if 1 < count <= 0.8 * rows and (named or look_like_subjects(count, rows)):
+            sizes, named = column.value_counts(), _SUBJECT.search(str(column.name))
+            count, rows = column.nunique(), sizes.sum()
+            many_and_small = look_like_subjects(count, rows) and sizes.max() <= rows / 6
+            if 1 < count <= 0.8 * rows and (named or many_and_small):
                 found.append(((bool(named), count), column))
     return (
         max(found, key=lambda one: one[0])[1].to_frame().reset_index(drop=True) if found else None
@@ -165,4 +169,16 @@ def _numbers(view: Any, what: str, notes: list[str]) -> tuple[Matrix, list[str |
         input_name=what,
     )
     matrix = matrix.reshape(-1, 1) if matrix.ndim == 1 else matrix
-    return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix, names
+    if sparse.issparse(matrix):
+        return sparse.csr_array(matrix), names
+    # The model takes wild cells, such as 9999 for "missing", as missing; so must its judge.
+    wild = Columns.of(subsample(matrix, 10_000)).wild(matrix)
+    if wild.any():
+        row, column = np.unravel_index(wild.argmax(), wild.shape)
+        notes.append(
+            f"Cells of {what} that lie very far from the rest of their column were taken as "
+            f"missing: {wild.sum():,}, the first being {matrix[row, column]:g} in column "
+            f"{names[column] if names else int(column)!r}."
+        )
+        matrix = np.where(wild, np.nan, matrix)
+    return matrix, names

@@ -8,7 +8,6 @@ import numpy as np
 from vcca_core.analysis.assessment import linear
 from vcca_core.analysis.assessment.features import (
     axes,
-    components,
     filled,
     group_sums,
     products,
@@ -46,13 +45,16 @@ class HeldOut:
                 yield from _from_the_rest(own, curved, held)
 
         nothing = filled(own)[np.argsort(self.folds, kind="stable")]
-        unshared = self._smallest(from_other, nothing) if related else nothing
-        unexplained = self._smallest(from_both, unshared)
+        unshared = self._smallest(from_other, nothing, 2) if related else nothing
+        unexplained = self._smallest(from_both, unshared, 3)
         total, rest, noise = (np.square(e).sum(0) for e in (nothing, unshared, unexplained))
         return (total - rest) / total.clip(1e-9), (rest - noise) / total.clip(1e-9)
 
-    def _smallest(self, errors: Errors, before: Array) -> Array:
-        """Each column's errors, fold after fold, under the best setting that beats `before`."""
+    def _smallest(self, errors: Errors, before: Array, doubt: float) -> Array:
+        """Each column's errors, fold after fold, under the best setting that beats `before`.
+
+        Under drift its steps must also agree with the column's by `doubt` standard errors.
+        """
         units = codes(self.units)[np.argsort(self.folds, kind="stable")] % _UNITS
         squares = group_sums(np.square(before), units)
         best, lowest = before.copy(), squares.sum(0)
@@ -64,7 +66,7 @@ class HeldOut:
             better = (left.sum(0) < lowest) & (large | _clearly_positive(squares - left))
             if self.drifts:  # drift predicts any other drift, but not its steps
                 steps = np.diff(before, axis=0) * np.diff(before - after, axis=0)
-                better &= _clearly_positive(group_sums(steps, units[1:]), 3)
+                better &= _clearly_positive(group_sums(steps, units[1:]), doubt)
             np.copyto(best, after, where=better)
             lowest = np.where(better, left.sum(0), lowest)
         return best

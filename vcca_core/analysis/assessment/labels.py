@@ -32,7 +32,9 @@ class Labels:
             return cls("mAP", numbers.to_numpy())
         classes, names = pd.factorize(cells.iloc[:, 0])
         many = len(names) > min(MAX_CLASSES, len(cells) / 5)
-        if numeric and len(names) > 12 and (many or (numbers % 1).any(axis=None)):
+        # Classes that are numbered count up from 0 or 1; whole measurements, such as ages, do not.
+        counted = numbers.isin(range(len(names) + 1)).equals(cells.notna())
+        if numeric and len(names) > 12 and (many or not counted):
             return cls("R2", numbers.to_numpy())
         if not 2 <= len(names) <= MAX_CLASSES:
             raise ValueError(

@@ -86,7 +86,7 @@ def chance_average_precision(truth: Array) -> float:
 
 
 def retrieval(truth: Array, predicted: Array, folds: Array, units: Array, top: int) -> Tally:
-    """How often a row's own view 2 is among the `top` in its fold that best match the prediction."""
+    """How often a row's own view 2 is among the `top` matches, in its fold, of its prediction."""
     earned, possible = np.zeros((2, len(truth)))
     for fold in np.unique(folds):
         rows = np.flatnonzero(folds == fold)

@@ -99,7 +99,8 @@ def relation_p_value(x: Matrix, y: Matrix, groups: Array | None = None, seed: in
 def _notes(sample: Sample, total: int, labels: Labels | None) -> Iterator[str]:
     rows, layout = len(sample.rows), sample.layout
     if sample.paired < total:
-        yield f"Rows that lack a whole view were not assessed: {total - sample.paired:,} of {total:,}."
+        unpaired = total - sample.paired
+        yield f"Rows that lack a whole view were not assessed: {unpaired:,} of {total:,}."
     if rows < sample.paired:
         yield f"To save time, {rows:,} of the {sample.paired:,} rows were assessed."
     if layout.repeats is not None and not layout.named:

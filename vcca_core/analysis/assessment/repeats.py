@@ -93,8 +93,8 @@ def _clusters(distances: Array, shuffled: Array) -> Array | None:
     )
     widths = np.array([_silhouette(tree, square, count) for count in counts])
     count, width = counts[widths.argmax()], widths.max()
-    if not look_like_subjects(count, rows):
-        return None
+    if not look_like_subjects(count, rows) or (width < 0.35 and rows > 30 * count):
+        return None  # large, loose clusters are kinds of things, however many there are
     coarser = _silhouette(tree, square, max(count // 3, 2))
     chance = _silhouette(linkage(shuffled, "ward"), squareform(shuffled), count)
     if width < max(coarser, chance) * (1.2 + 2 / np.sqrt(rows)):

@@ -50,7 +50,14 @@ class CrossValidation:
     def run_fold(self, fold: int, model: Model) -> None:
         sample, held = self.sample, self.folds == fold
         self.held |= held
-        fitted = model(sample.x[~held], sample.y[~held], self.units[~held])
+        groups = self.units[~held]
+        if len(groups) < 5:
+            raise ValueError(
+                f"Nearly all rows are in one group: only {len(groups)} are left to learn from."
+            )
+        if not np.ptp(groups):  # a model cannot tune itself by holding out its only group
+            groups = np.arange(len(groups))
+        fitted = model(sample.x[~held], sample.y[~held], groups)
         z = _checked(fitted.z(sample.x), "z")
         ridge = self._predict_view_2("raw", self.raw_x, held)
         features = {"z": z, "raw": self.raw_x} | self._baselines(~held, max(z.shape[1], 1), ridge)
@@ -114,7 +121,8 @@ class CrossValidation:
                 )
             for name in (name for name in BASELINES if name in tallies):
                 lead, margin = tallies["z"].lead_over(tallies[name])
-                shown = abs(lead) > max(margin, _SMALLEST_LEAD)
+                # On few rows, the luck of the training rows alone moves a score by about 1 / rows.
+                shown = abs(lead) > max(margin, _SMALLEST_LEAD, 1 / self.held.sum())
                 comparisons.append(
                     Comparison(
                         task=task,
