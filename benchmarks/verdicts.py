@@ -29,7 +29,7 @@ Simulation = Callable[[Generator], Views]
 
 
 def pick[T](random: Generator, options: Sequence[T]) -> T:
-    return options[random.integers(len(options))]
+    return options[int(random.integers(len(options)))]
 
 
 def noise(random: Generator, rows: int, columns: int | None = None) -> Array:

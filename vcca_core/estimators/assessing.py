@@ -18,7 +18,10 @@ from vcca_core.estimators.factors import VCCAFactors
 from vcca_core.models.factors.columns import Columns
 from vcca_core.training.progress import progress_bar
 
-_SUBJECT = re.compile(r"subj|patient|participant|person|donor|animal|individual|speaker", re.I)
+_SUBJECT = re.compile(
+    r"(subj(ect)?|patient|participant|person|donor|animal|individual|speaker)[\W_]*(id|no|number)?",
+    re.IGNORECASE,
+)
 
 
 def assess(
@@ -30,7 +33,7 @@ def assess(
         X, Y: Arrays, sparse matrices or data frames, with NaN for a missing cell. Two data frames
             pair by their indexes. Keep a series over time in its order.
         groups: For each row, the subject or the like whose rows are not independent. Without it,
-            a text column that plainly groups the rows is used.
+            a column that plainly groups the rows is used.
         labels: Classes, a measurement, or several columns of 0 and 1. They are scored, and never
             trained on. Like `groups`, this may be the name of a column.
 
@@ -126,24 +129,25 @@ def _without(view: Any, tables: list[pd.DataFrame]) -> Any:
 
 
 def _plain_groups(views: list[Any]) -> pd.DataFrame | None:
-    """The text column or index whose values repeat as those of subjects do, and not of classes."""
-    found = []
+    """The column or index that is named for subjects, or whose text repeats as theirs does."""
+    best, highest = None, (False, 0)
     for view in (view for view in views if isinstance(view, pd.DataFrame)):
-        text = view.select_dtypes(["object", "string", "category"])
-        columns = [column for _, column in text.items()]
+        text = view.select_dtypes(["object", "string", "category"]).columns
+        named = [bool(_SUBJECT.fullmatch(str(name))) for name in view]
+        columns = [column for _, column in view.loc[:, view.columns.isin(text) | named].items()]
         if not isinstance(view.index, pd.RangeIndex):
             columns.append(
-                view.index.get_level_values(0).to_series(name=view.index.names[0] or "index")
+                pd.Series(view.index.get_level_values(0), name=view.index.names[0] or "index")
             )
         for column in columns:
-            sizes, named = column.value_counts(), _SUBJECT.search(str(column.name))
-            count, rows = column.nunique(), sizes.sum()
-            many_and_small = look_like_subjects(count, rows) and sizes.max() <= rows / 6
-            if 1 < count <= 0.8 * rows and (named or many_and_small):
-                found.append(((bool(named), count), column))
-    return (
-        max(found, key=lambda one: one[0])[1].to_frame().reset_index(drop=True) if found else None
-    )
+            count, rows = column.nunique(), column.count()
+            if not 1 < count <= 0.8 * rows:
+                continue
+            rank = bool(_SUBJECT.fullmatch(str(column.name))), count
+            small = look_like_subjects(count, rows) and column.value_counts().max() <= rows / 6
+            if (rank[0] or small) and rank > highest:
+                best, highest = column.to_frame(), rank
+    return best
 
 
 def _numbers(view: Any, what: str, notes: list[str]) -> tuple[Matrix, list[str | int] | None]:
