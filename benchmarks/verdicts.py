@@ -1,7 +1,7 @@
 """How often the test of "related" says so, on made-up views whose truth is known.
 
     python -m benchmarks.verdicts                  # 200 simulations of each kind
-    python -m benchmarks.verdicts --count 20 walks # the kinds with "walks" in their names
+    python -m benchmarks.verdicts --count 20 walks # the kinds with "walks" in their name or heading
 
 Sizes, noise and strength vary from seed to seed. Every third simulation also loses cells.
 """
@@ -272,13 +272,13 @@ def share_related(simulation: Simulation, seeds: range) -> float:
 
 
 def main(
-    only: Annotated[str, typer.Argument()] = "", count: int = 200, first_seed: int = 10_000
+    only: Annotated[str, typer.Argument()] = "", count: int = 200, first_seed: int = 20_000
 ) -> None:
     seeds = range(first_seed, first_seed + count)
     for heading, kinds in ("Unrelated views", UNRELATED), ("Related views", RELATED):
         print(f"\n| {heading} | Called related |\n|---|---|")
         for name, simulation in kinds.items():
-            if only in name:
+            if only in f"{heading} {name}":
                 print(
                     f"| {name.capitalize()} | {share_related(simulation, seeds):.1%} |", flush=True
                 )

@@ -79,11 +79,9 @@ def _within(x: Array, y: Array, layout: Layout) -> Iterator[Comparison]:
     if len(rows) - count < _MIN_ROWS or (count < _MIN_ROWS and not layout.named):
         return
     x, y = within_groups(x[rows], groups), within_groups(y[rows], groups)
-    # A course that all groups take from visit to visit is a trend.
     visits = np.arange(len(rows)) - np.searchsorted(groups, groups)
     curves = within_groups(np.vander(visits / visits.max(), 4)[:, :-1], groups)
-    undo = np.linalg.pinv(curves, rtol=1e-8)
-    x, y = (_without_rounding(view - curves @ (undo @ filled(view))) for view in (x, y))
+    x, y = (_without_rounding(_without_course(view, curves, groups)) for view in (x, y))
     if not (filled(x).any() and filled(y).any()):
         return
 
@@ -98,6 +96,17 @@ def _within(x: Array, y: Array, layout: Layout) -> Iterator[Comparison]:
     else:
         lost = np.linalg.matrix_rank(curves) / (len(x) - count + 1)
         yield Comparison(normal_scores(x), normal_scores(y), groups, flip, clean, lost)
+
+
+def _without_course(view: Array, curves: Array, groups: Array) -> Array:
+    """A course that all groups take from visit to visit is a trend, and is taken out."""
+    course = curves @ (np.linalg.pinv(curves, rtol=1e-8) @ filled(view))
+    if groups.max() + 1 >= _MANY_GROUPS / 2:
+        # Taking out a course that only a few groups follow would print it on all the others.
+        followed = group_sums(course * filled(view), groups)
+        course *= followed.sum(0) > 2 * np.sqrt(np.square(followed).sum(0))
+    rest: Array = view - course
+    return rest
 
 
 def _without_rounding(differences: Array) -> Array:

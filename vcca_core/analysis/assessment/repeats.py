@@ -1,6 +1,7 @@
 """Finding rows that repeat one another when nobody has named their groups."""
 
 import itertools
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -19,27 +20,33 @@ def look_like_subjects(count: int, rows: int) -> bool:
     The numbers alone cannot tell the two apart, yet a class that shows in both views relates
     them and a subject does not. Classes are usually few and large.
     """
-    return count > _MAX_CLASSES or rows <= count**2 * min(count / 2, 4)
+    return count > _MAX_CLASSES or (count >= 5 and rows <= count**2 * min(count / 2, 4))
 
 
 def repeated_rows(x: Array, y: Array) -> Array | None:
     """A number for each row, shared by copies and by measurements of one subject, if any are."""
     x, y = (spaced_columns(view[:, filled(view).any(0)], _COLUMNS) for view in (x, y))
-    if not (x.size and y.size):
+    if not (x.size and y.size) or len(x) < 10:
         return None
     random = np.random.default_rng(0)
     real = [_squared_distances(view) for view in (x, y)]
     # Shuffled columns show how much clumping comes from rounding and from categories alone.
     shuffled = [_squared_distances(random.permuted(view, axis=0)) for view in (x, y)]
     both = np.sqrt(real[0] + real[1]), np.sqrt(shuffled[0] + shuffled[1])
-    found = [_copies(*both, x.shape[1] + y.shape[1]), _clusters(*both)]
-    if all(groups is None for groups in found):  # one view may describe the subject, not the visit
-        found = [
-            _copies(np.sqrt(a), np.sqrt(b), view.shape[1])
-            for a, b, view in zip(real, shuffled, (x, y), strict=True)
-        ]
-    kept = [groups for groups in found if groups is not None and not _is_path(groups, both[0])]
-    return min(kept, key=np.max, default=None)
+
+    def candidates() -> Iterator[Array | None]:
+        yield _copies(*both, x.shape[1] + y.shape[1])
+        yield _clusters(*both)
+        for near, chance, view in zip(real, shuffled, (x, y), strict=True):
+            # One view may describe the subject, and only the other the visit.
+            yield _copies(np.sqrt(near), np.sqrt(chance), view.shape[1])
+
+    for groups in candidates():
+        if groups is not None and not _is_path(groups, both[0]):
+            # Subjects may lie behind copies, and near copies behind exact ones.
+            wider = repeated_rows(group_means(x, groups), group_means(y, groups))
+            return groups if wider is None else wider[groups]
+    return None
 
 
 def _is_path(groups: Array, distances: Array) -> bool:
