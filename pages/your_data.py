@@ -1,11 +1,15 @@
 """Two tables about the same samples: what was understood, a fit, and what they share."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from pages.panels import findings, live_run, table_form
+from pages.panels import live_run, table_form
 from pages.panels.latent_maps import latent_maps
+from pages.panels.new_rows import new_rows
+from pages.panels.table_report import table_report
 from pages.shell import access, needs
-from pages.shell.controls import row
+from pages.shell.controls import choice, row
 from pages.shell.frame import choose_run, frame, visible_runs
 from pages.shell.navigation import link
 from pages.shell.warm_up import warm_up
@@ -13,6 +17,12 @@ from pages.shell.words import SHARED, as_text, provenance
 from vcca_core.runs import jobs
 from vcca_core.runs.folder import Run
 from vcca_core.runs.status import status
+
+PARTS: dict[str, Callable[[Run], None]] = {
+    "Report": table_report,
+    "Maps": latent_maps,
+    "New rows": new_rows,
+}
 
 frame("Your data", chooses=False)
 
@@ -43,16 +53,15 @@ def bring() -> None:
 def follow(run: Run) -> None:
     st.markdown(f"**{as_text(run.name)}** is {provenance(run)}.")
     with row():
+        part = choice("Show", list(PARTS), "part", hide_label=True) if run.finished else None
         st.button("Fit other tables", on_click=st.query_params.clear)
-        link("Training", "Its curves")
-        if run.finished:
-            link("Compare", "Beside the baselines")
+        if run.config.recipe.schedule:
+            link("Training", "Its curves")
+        if part:
             link("Live SVM", "Classify with it")
-    if run.finished:
+    if part:
         with needs.run_errors():
-            findings.verdict(run)
-            latent_maps(run)
-            findings.columns(run)
+            PARTS[part](run)
         return
     before = status(run).state
 

@@ -45,3 +45,9 @@ def codes(names: Array) -> Array:
     sortable = names.astype(np.dtypes.StringDType()) if names.dtype == object else names
     numbers: Array = np.unique(sortable, return_inverse=True)[1]
     return numbers
+
+
+def has_values(values: Matrix) -> Array:
+    """For each row, whether any of its cells is known."""
+    rows = 1_000_000 // values.shape[1] + 1
+    return np.concatenate([~np.isnan(chunk).all(1) for chunk in chunks(values, rows)])

@@ -1,7 +1,7 @@
 """What features are good for: a linear model learns on one split, is tuned on a second, and is
 scored on a third."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from vcca_core.analysis.svm import LinearSVM
 from vcca_core.arrays import Array
 
-RETRIEVAL_ROWS = 1000
 RIDGES = (1e-9, 1e-4, 1e-3, 1e-2, 0.1, 1, 10, 1e3)  # for each training row
 
 
@@ -29,14 +28,6 @@ def r2(truth: Array, predicted: Array) -> float:
     """Of all the columns together."""
     total = len(truth) * truth.var(0, dtype=np.float64).sum()
     return float(1 - np.square(truth - predicted).sum() / total) if total else 0.0
-
-
-def r2_by_column(truth: Array, predicted: Array) -> Array:
-    """Between 0 and 1. A constant column counts as unexplained."""
-    variance = truth.var(0, dtype=np.float64)
-    error = np.square(truth - predicted).mean(0)
-    shares: Array = np.where(variance > 1e-12, 1 - error / variance.clip(1e-12), 0).clip(0, 1)
-    return shares
 
 
 def mean_average_precision(truth: Array, scores: Array) -> float:
@@ -82,25 +73,3 @@ def cosines(first: Array, second: Array) -> Array:
     a, b = (v / np.linalg.norm(v, axis=1, keepdims=True).clip(1e-12) for v in (first, second))
     similarities: Array = a @ b.T
     return similarities
-
-
-def recall(similarities: Array, top: int) -> float:
-    """How often a row's own partner is among its `top` matches. Ties are broken at random."""
-    own = similarities.diagonal()[:, None]
-    above, level = (similarities > own + 1e-9).sum(1), (abs(similarities - own) <= 1e-9).sum(1)
-    return float(((top - above) / level).clip(0, 1).mean())
-
-
-def pairing_p_value(predictions: Sequence[Array], truth: Array, shuffles: int = 999) -> float:
-    """How often shuffled pairs agree with one of the predictions as well as the real pairs do."""
-    random, rows, truth = np.random.default_rng(0), np.arange(len(truth)), truth - truth.mean(0)
-    orders = np.stack([rows, *(random.permutation(rows) for _ in range(shuffles))])
-    best = np.full(len(orders), -np.inf)
-    for predicted in predictions:
-        agreement = ((predicted - predicted.mean(0)) @ truth.T)[rows, orders].sum(1)
-        best = np.maximum(best, agreement / (agreement.std() or 1))
-    return float(np.mean(best >= best[0] - 1e-9))
-
-
-def retrieval_top(candidates: int) -> int:
-    return 10 if candidates >= 100 else 1

@@ -51,8 +51,8 @@ def fit(
         str | None, Option(metavar="MARK", help="'.' or ','. Default: what the numbers show.")
     ] = None,
     method: Annotated[
-        str, Option(help="Also vcca, bi-vcca-private, cca, dcca, xrmb, flickr and others.")
-    ] = "vcca-private",
+        str | None, Option(help="Default: factors. Also vcca-private, cca, dcca and others.")
+    ] = None,
     likelihoods: Annotated[
         tuple[str, str] | None, Option(metavar=_PER_VIEW, help="auto, bernoulli or gaussian.")
     ] = None,
@@ -111,6 +111,6 @@ def fit(
             from vcca_core.training.hardware import Hardware
 
             hardware = Hardware.choose(device, precision)
-            run = plan.write(out or new_run_path(method))
+            run = plan.write(out or new_run_path(plan.config.recipe.name))
         del data, plan  # training reads its own copy
         train_aloud(run.path, run.config.recipe, seed, hardware, resume=True)

@@ -1,11 +1,12 @@
 """The subcommands for any run."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from vcca_core.cli.results import print_results
-from vcca_core.cli.shared import RUN_HELP, plain_errors
+from vcca_core.cli.shared import RUN_HELP, Force, plain_errors, require_new, waiting
 
 
 def serve(
@@ -35,9 +36,26 @@ def evaluate(run: Annotated[str, typer.Argument(help=RUN_HELP)]) -> None:
                 typer.echo(f"{found.name} keeps no weights. These are the scores stored with it.")
             print_results(found, found.scores())
             return
-        with progress_bar() as report:
-            report("Loading the model", 0)
+        with progress_bar() as tell:
+            tell("Loading the model", 0)
             from vcca_core.runs.scoring import evaluate_run
 
-            scores = evaluate_run(found, report)
+            scores = evaluate_run(found, tell)
         print_results(found, scores)
+
+
+def report(
+    run: Annotated[str, typer.Argument(help=RUN_HELP)],
+    out: Annotated[Path, typer.Option(help="The HTML file to write.")] = Path("report.html"),
+    force: Force = False,
+) -> None:
+    """Write the report of a run on tables as one file, which opens offline."""
+    with plain_errors(), waiting("Drawing the report"):
+        from vcca_core.reports.document import html_report
+        from vcca_core.reports.sections import Report
+        from vcca_core.runs.catalog import find_run
+        from vcca_core.runs.files import write_bytes
+
+        require_new(out, ".html", force)
+        write_bytes(out, html_report(Report(find_run(run))))
+    typer.echo(f"The report is in {out}")

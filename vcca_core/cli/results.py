@@ -12,30 +12,29 @@ if TYPE_CHECKING:
 def print_results(run: Run, scores: dict[str, float]) -> None:
     from vcca_core.reports.scores import score_lines
 
-    if "p_value" in scores:
+    if not run.dataset.known_to_be_related:
         _print_findings(run)
     else:
         typer.echo("\n".join(score_lines(run.dataset, scores)))
 
 
 def _print_findings(run: Run) -> None:
-    from vcca_core.reports.findings import explained_columns, findings
+    from vcca_core.reports.findings import score_table, sizes_sentence
+    from vcca_core.runs.assessments import assessment_of
 
     for trial in run.search():
         typer.echo(f"On the tuning split, {json.dumps(trial['settings'])}: {trial['score']:.3f}")
-    found = findings(run)
-    width = max(map(len, found.table))
-    typer.echo("\n" + "   ".join([" " * width, *found.headings]))
-    for name, scores in found.table.items():
-        cells = (
-            ("" if score is None else f"{score:.3f}").rjust(len(heading))
-            for score, heading in zip(scores, found.headings, strict=True)
-        )
-        typer.echo("   ".join([name.ljust(width), *cells]).rstrip())
-    typer.echo("\n" + "\n".join(found.verdict))
-    for view, explained in explained_columns(run).items():
-        for kind, shares in (("shared", explained.shared), ("private", explained.private)):
-            best = [place for place in (-shares).argsort()[:5] if shares[place] >= 0.1]
-            if best and (found.shares or kind == "private"):
-                listed = ", ".join(f"{explained.columns[p]} {shares[p]:.0%}" for p in best)
+    found = assessment_of(run)
+    typer.echo("\n".join(["", *found.answer, sizes_sentence(run), *found.notes, ""]))
+    headings, rows = score_table(found)
+    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
+    for row in (headings, *rows):
+        typer.echo("   ".join(map(str.ljust, row, widths, strict=True)).rstrip())
+    typer.echo()
+    for view, fractions in enumerate(found.fractions, 1):
+        for kind, shares in (("shared", fractions.shared), ("private", fractions.private)):
+            ranked = sorted(zip(fractions.names, shares, strict=True), key=lambda pair: -pair[1])
+            listed = ", ".join(f"{name} {share:.0%}" for name, share in ranked[:5] if share >= 0.1)
+            if listed and (found.related or kind == "private"):
                 typer.echo(f"Most {kind} in view {view}: {listed}")
+    typer.echo(f'The full report: vcca report "{run.path}"')

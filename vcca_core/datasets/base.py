@@ -60,6 +60,11 @@ class DataSet(ABC):
         """The same for two data sets that give the same rows."""
         return self.name
 
+    @property
+    def notes(self) -> Sequence[str]:
+        """What was decided in reading it."""
+        return ()
+
     def shown(self) -> Pairs:
         return Pairs.joined([self.split(name) for name in self.shown_splits])
 
@@ -68,12 +73,20 @@ class DataSet(ABC):
         known = {f.title: f.readable(shown.factors[f.name]) for f in self.factors}
         return {"row": np.arange(len(shown))} | known
 
+    def whole(self) -> Pairs:
+        """The splits, one after the other."""
+        return Pairs.joined([self.split(name) for name in SPLITS])
+
+    def groups(self) -> Array | None:
+        """For each row of `whole` a number, the same for rows that are not independent."""
+        return None
+
     def positions(self) -> Array:
-        """Where each row of the splits, one after the other, stood before they were split."""
+        """Where each row of `whole` stood before the rows were split."""
         return np.arange(sum(len(self.split(name)) for name in SPLITS))
 
     def describe_rows(self, rows: Array) -> dict[str, Array]:
-        """As `describe`, for any rows of the splits, one after the other."""
+        """As `describe`, for any rows of `whole`."""
         return {"row": rows}
 
     def kept_arrays(self) -> dict[str, Array]:

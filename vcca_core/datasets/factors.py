@@ -9,6 +9,7 @@ import numpy as np
 
 from vcca_core.arrays import Array, codes
 
+LABEL = "label"
 MAX_CLASSES = 200
 _FEW_VALUES = 12
 _NAMES_A_CLASS = re.compile(r"(?i)label|class|categor|cluster|group|type|speaker|subject")
@@ -76,6 +77,16 @@ def from_text(
         values.append(found)
     stacked = np.stack(values, 1) if kind == "tags" else values[0]
     return Factor(name, kind, (), heading, is_scored), stacked
+
+
+def label_from_text(columns: Mapping[str, Array]) -> tuple[Factor, Array]:
+    """As `from_text`, for a label that is to be scored."""
+    factor, values = from_text(LABEL, kind_of(columns), columns)
+    if factor.kind == "class" and not 2 <= (count := len(factor.classes)) <= MAX_CLASSES:
+        raise ValueError(
+            f"A label needs 2 to {MAX_CLASSES} classes, and {factor.title!r} has {count}."
+        )
+    return factor, values
 
 
 def as_numbers(cells: Array) -> Array | None:

@@ -8,6 +8,8 @@ import numpy as np
 
 from vcca_core.arrays import Array, Matrix
 
+GROUPS = "groups"  # the one factor that a fit may use: which rows to hold out together
+
 
 @dataclass(frozen=True)
 class Pairs:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vcca_core.arrays import Array, codes
+from vcca_core.datasets.pairs import Pairs
 
 
 class Split(NamedTuple):
@@ -34,3 +35,11 @@ def folds(groups: ArrayLike, seed: int = 0) -> Iterator[Split]:
     for fold in range(total // count):
         part = (places[order] - fold * count) % total // count
         yield Split(order[part > 1], order[part == 1], order[part == 0])
+
+
+def set_aside(pairs: Pairs, seed: int) -> tuple[Pairs, Pairs]:
+    """Rows to train on, and a random few that tell when to stop."""
+    if len(pairs) < 10:
+        raise ValueError(f"{len(pairs)} rows are too few to tell when to stop. Set epochs.")
+    order, count = np.random.default_rng(seed).permutation(len(pairs)), held_out_count(len(pairs))
+    return pairs[np.sort(order[count:])], pairs[order[:count]]

@@ -11,9 +11,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from vcca_core.arrays import VIEWS, Array, Matrix, View, dense, is_sparse
+from vcca_core.arrays import VIEWS, Array, Matrix, View, codes, dense, has_values, is_sparse
 from vcca_core.datasets.base import SPLITS, SplitName
-from vcca_core.datasets.factors import Factor, Kind, from_text, kind_of
+from vcca_core.datasets.factors import LABEL, Factor, Kind, from_text, kind_of
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.datasets.python_arrays import PythonArrays
 from vcca_core.datasets.scaling import Scaling
@@ -22,7 +22,6 @@ from vcca_core.readers.tables.layout import Layout
 from vcca_core.settings import Settings, checked
 
 DATA, ROWS, RESULTS = "data.safetensors", "rows.json", "results.safetensors"
-LABEL = "label"
 KEPT_ROWS = 1500
 _SPARSE = ("data", "indices", "indptr")
 
@@ -57,11 +56,22 @@ class Tables(PythonArrays):
     def factors(self) -> list[Factor]:  # type: ignore[override]
         return list(self._factors)
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.origin.notes
+
     def split(self, name: SplitName) -> Pairs:
         return self._part(self._kept if self.run.finished else self._all, name)
 
     def shown(self) -> Pairs:
         return self._kept
+
+    def whole(self) -> Pairs:
+        return self._all
+
+    def groups(self) -> Array | None:
+        name = self.origin.layout.group or self.origin.layout.utterance
+        return codes(self._text[1][name]) if name else None
 
     def describe(self, shown: Pairs) -> dict[str, Array]:
         return self.describe_rows(self.sample)
@@ -78,10 +88,14 @@ class Tables(PythonArrays):
 
     @cached_property
     def sample(self) -> Array:
-        """Up to a third from each held-out split, so that the live SVM has rows to be tested on."""
+        """Up to a third from each held-out split, so that the live SVM has rows to be tested on.
+
+        Rows that lack view 1 have no h_x to map, and are left out.
+        """
         if self.run.finished:
             return self._stored["sample"]
-        train, *others = (np.flatnonzero(self._splits == part) for part in range(3))
+        first = [np.flatnonzero(self._splits == part)[: 4 * KEPT_ROWS] for part in range(3)]
+        train, *others = (rows[has_values(self._all.x[rows])] for rows in first)
         held_out = np.concatenate([rows[: KEPT_ROWS // 3] for rows in others])
         return np.concatenate([train[: KEPT_ROWS - len(held_out)], held_out])
 

@@ -19,7 +19,7 @@ from vcca_core.analysis.tasks import cosines
 from vcca_core.arrays import VIEWS, Array, Matrix, View, dense
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.datasets.scaling import Scaling
-from vcca_core.datasets.splits import held_out_count
+from vcca_core.datasets.splits import set_aside
 from vcca_core.estimators.inputs import (
     NewRows,
     as_matrix,
@@ -130,7 +130,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
             held_out = new_rows.pairs(tuning[0], second_view(*tuning, None))
             monitor = Monitor(pairs, held_out, schedule.evaluation_rows)
         elif schedule and schedule.patience:
-            pairs, held_out = _set_aside(pairs, config.seed)
+            pairs, held_out = set_aside(pairs, config.seed)
             monitor = Monitor(pairs, held_out, schedule.evaluation_rows)
         model = new_model(recipe.model, config.views, pairs, config.seed)
         with progress_bar(self.verbose) as report:
@@ -293,10 +293,3 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         )
         require_same_rows(z=codes, h=own)
         return name, codes, own
-
-
-def _set_aside(pairs: Pairs, seed: int) -> tuple[Pairs, Pairs]:
-    if len(pairs) < 10:
-        raise ValueError(f"{len(pairs)} rows are too few to tell when to stop. Set epochs.")
-    order, count = np.random.default_rng(seed).permutation(len(pairs)), held_out_count(len(pairs))
-    return pairs[np.sort(order[count:])], pairs[order[:count]]

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from vcca_core.arrays import OTHER, VIEWS, Array, dense
+from vcca_core.datasets.pairs import GROUPS
 from vcca_core.estimators.base import TwoViewEstimator, Values
 from vcca_core.estimators.inputs import as_matrix, second_view
-from vcca_core.models.factors.model import GROUPS, FactorsModel
+from vcca_core.models.factors.model import FactorsModel
 from vcca_core.models.inference import expected_other
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vcca_core.arrays import OTHER, View
+from vcca_core.arrays import OTHER, Array, Matrix, View
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.distributions import Likelihood, Posterior
 
@@ -99,6 +99,18 @@ class TwoViewModel(nn.Module, ABC):
             own = h.expand(len(values), -1) if len(h) else None
             total = total + self.decode(other, q_z.at(noise), own).mean
         return total / PREDICTION_DRAWS
+
+    def interval(self, view: View, values: Matrix, level: float) -> tuple[Array, Array] | None:
+        """The ends between which each cell of the other view lies with the chance `level`."""
+        return None
+
+    def filled(self, view: View, values: Matrix, other: Matrix) -> Array:
+        """A view with each NaN inferred from the rest of its row, if the method takes them."""
+        raise NotImplementedError
+
+    def held_out_loadings(self) -> dict[str, Array]:
+        """`loadings_x`, `private_loadings_x` and the same of y, if the fit has measured them."""
+        return {}
 
     def hold(self, **shapes: tuple[int, ...]) -> None:
         """Make room for arrays that are saved with the weights but not trained."""

@@ -17,7 +17,7 @@ from vcca_core.models.vcca.settings import VCCASettings
 from vcca_core.models.vcca_cross.settings import CrossSettings
 from vcca_core.settings import checked
 
-DEFAULT_METHOD = "vcca-private"
+DEFAULT_METHOD = "factors"
 
 
 @dataclass(frozen=True)
@@ -68,14 +68,14 @@ _XRMB = _PAPER | {"n_components": 70, "n_private": 10, "hidden": (1500,) * 3, "s
 _TAGS = {"likelihoods": ("gaussian", "bernoulli"), "stds": (1.0, None), "view_weights": (1.0, 1e4)}
 _FLICKR = _PAPER | _TAGS | {"n_components": 1024, "n_private": 16, "mu": 0.5, "hidden": (1024,) * 4}
 
-register(DEFAULT_METHOD, VCCASettings)
+register(DEFAULT_METHOD, FactorsSettings)
+register("vcca-private", VCCASettings)
 register("vcca", VCCASettings, n_private=0)
 register("bi-vcca-private", VCCASettings, mu=0.5)
 register("bi-vcca", VCCASettings, n_private=0, mu=0.8)
 register("xrmb", VCCASettings, **_XRMB)
 register("flickr", VCCASettings, **_FLICKR)
 register("vcca-cross", CrossSettings)
-register("factors", FactorsSettings)
 register("cca", CCASettings)
 register("pcca", CCASettings, method="pcca")
 register("kcca", KernelCCASettings)

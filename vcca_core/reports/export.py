@@ -27,7 +27,9 @@ def to_csv(columns: Mapping[str, Array]) -> bytes:
     for name, values in columns.items():
         if values.ndim == 1:
             names.append(name)
-            arrays.append(as_text(values) if values.dtype.kind in "OU" else values)
+            arrays.append(
+                as_text(values) if values.dtype.kind in "OU" else pa.array(values, from_pandas=True)
+            )
         else:
             names += [f"{name}_{index + 1}" for index in range(values.shape[1])]
             arrays += list(np.ascontiguousarray(values.T))

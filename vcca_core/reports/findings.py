@@ -1,93 +1,88 @@
-"""What a finished run on data of unknown relation found, in words and as a table."""
+"""What a run on data of unknown relation found, and how, in words and as a table."""
 
 import math
-from dataclasses import dataclass
 
-import numpy as np
+from vcca_core.analysis.assessment.layout import FOLDS
+from vcca_core.analysis.assessment.result import SIGNIFICANCE, Assessment
+from vcca_core.runs.assessments import assessment_of
+from vcca_core.runs.folder import Run
 
-from vcca_core.analysis.probes import METRICS
-from vcca_core.analysis.tasks import RETRIEVAL_ROWS, retrieval_top
-from vcca_core.arrays import VIEWS, Array
-from vcca_core.runs.folder import RESULTS, SCORES, Run
-
-BASELINES = {"raw": "raw inputs", "pca": "PCA", "cca": "CCA"}
-SIGNIFICANCE = 0.01
-
-
-@dataclass(frozen=True)
-class Findings:
-    verdict: list[str]
-    shares: bool
-    headings: list[str]
-    table: dict[str, list[float | None]]  # for each kind of features, a score under each heading
-    held_out: int
+TASKS = {"view 2": "View 2", "retrieval": "Finding the partner", "label": "Label"}
+FEATURES = {
+    "z": "The model (z)",
+    "h_x": "h_x",
+    "z_both": "z from both views",
+    "raw": "Raw inputs",
+    "pca": "PCA",
+    "cca": "CCA",
+    "raw_both": "Both raw views",
+}
 
 
-@dataclass(frozen=True)
-class Explained:
-    """Shares of each column's variance on the test split."""
+def score_table(found: Assessment) -> tuple[list[str], list[list[str]]]:
+    """Headings, and a row for each kind of features and for chance."""
+    headings = {score.task: f"{TASKS[score.task]}: {score.metric}" for score in found.score_list}
+    cells, chance = {}, {}
+    for score in found.score_list:
+        interval = "" if math.isnan(score.low) else f" ({score.low:z.2f} to {score.high:z.2f})"
+        cells[score.features, score.task] = f"{score.score:z.3f}{interval}"
+        chance[score.task] = f"{score.chance:z.3f}"
+    rows = [
+        [name, *(cells.get((key, task), "") for task in headings)] for key, name in FEATURES.items()
+    ]
+    if found.folds:
+        rows.append(["Chance", *chance.values()])
+    return ["", *headings.values()], [row for row in rows if any(row[1:])]
 
-    columns: Array
-    shared: Array
-    private: Array
+
+def sizes_sentence(run: Run) -> str:
+    settings = run.config.recipe.model.model_dump()
+    if (shared := settings.get("n_components")) is None:
+        return ""
+    text = f"The model has {shared} shared factor{'' if shared == 1 else 's'}"
+    if (own := settings.get("n_private")) is not None:
+        text += (
+            f", {own} private to view 1 and {settings.get('n_private_y', own)} private to view 2"
+        )
+    return f"{text}."
 
 
-def findings(run: Run) -> Findings:
-    scores, method = run.scores(), run.config.recipe.model.label
-    with run.reading(SCORES):
-        count = int(scores["scored_rows"])
-        candidates = min(count, RETRIEVAL_ROWS)
-        headings = {
-            f"{factor.name}_from": f"{factor.name.capitalize()}: {METRICS[factor.kind]}"
-            for factor in run.dataset.factors
-            if f"{factor.name}_from_z" in scores
-        }
-        task = next(iter(headings), "view_2")
-        headings["view_2"] = "View 2: R2"
-        headings["retrieval"] = f"Partner in top {retrieval_top(candidates)} of {candidates:,}"
-        names = {"z": f"z of {method}", "h_x": f"h_x of {method}"}
-        names |= {key: name[0].upper() + name[1:] for key, name in BASELINES.items()}
-        names |= {"z_both": "z from both views", "raw_both": "Raw inputs of both views"}
-        table = {name: [scores.get(f"{h}_{key}") for h in headings] for key, name in names.items()}
-        table = {name: row for name, row in table.items() if row[0] is not None}
-
-        explained = max(scores[f"view_2_{key}"] for key in ("z", *BASELINES))
-        shares = scores["p_value"] <= SIGNIFICANCE and explained > 0
-        verdict = [
-            f"The views share something: view 1 explains {explained:.0%} of the variance of view 2 "
-            f"on {count:,} held-out rows (p = {scores['p_value']:.3f} against shuffled pairs)."
-            if shares
-            else f"The views share nothing that {count:,} held-out rows can show: view 1 tells no "
-            "more about its own partner than chance would. Check that the rows are paired rightly.",
-            _comparison(scores, method, task, count),
-        ]
-    return Findings(
-        verdict[: 2 if shares or task != "view_2" else 1],
-        shares,
-        list(headings.values()),
-        table,
-        count,
+def what_was_read(run: Run) -> list[str]:
+    sizes = (
+        f"View {n} has {shape.columns:,} columns." for n, shape in enumerate(run.config.views, 1)
     )
+    return [*run.dataset.notes, " ".join(sizes), *assessment_of(run).notes]
 
 
-def explained_columns(run: Run) -> dict[int, Explained]:
-    """By the number of each view that the method can redraw."""
-    results = run.arrays(RESULTS)
-    return {
-        index + 1: Explained(np.array(names), results[f"shared_{view}"], results[f"private_{view}"])
-        for index, (view, names) in enumerate(zip(VIEWS, run.config.columns, strict=True))
-        if f"shared_{view}" in results
-    }
-
-
-def _comparison(scores: dict[str, float], method: str, task: str, count: int) -> str:
-    ours = scores[f"{task}_z"]
-    rivals = {key: name for key, name in BASELINES.items() if name.lower() != method.lower()}
-    best, rival = max((scores[f"{task}_{key}"], name) for key, name in rivals.items())
-    goal = "the labels" if task != "view_2" else "view 2"
-    figures = f"at predicting {goal}: {ours:.3f} against {best:.3f}"
-    if ours <= best + 0.002:
-        return f"{method} is no better than {rival} {figures}."
-    if ours - best < 0.5 / math.sqrt(count):  # the largest standard error of a proportion
-        return f"{method} is not clearly better than {rival} {figures}, which is within the noise."
-    return f"{method} beats the best baseline, {rival}, {figures}."
+def methods_paragraph(run: Run) -> str:
+    config, found = run.config, assessment_of(run)
+    recipe = config.recipe
+    settings = recipe.model.model_dump(exclude={"method", "stored_bytes"})
+    if recipe.schedule:
+        settings |= recipe.schedule.model_dump(include={"epochs", "batch_size", "learning_rate"})
+    listed = "".join(f"{name} = {value}, " for name, value in settings.items())
+    sentences = [
+        f"The two views ({run.dataset.title}) were analysed with {recipe.model.label} in VCCA "
+        f"Explorer {config.package_version} ({listed}seed = {config.seed}), without any label."
+    ]
+    if tried := len(run.search()):
+        sentences.append(f"The settings are the best of {tried} on a tuning split.")
+    if not found.folds:
+        return " ".join(
+            [*sentences, f"Scores are from one split, with {found.scored_rows:,} test rows."]
+        )
+    sentences += [
+        f"Whether the views are related was tested on {found.rows:,} rows against random "
+        "rearrangements that keep groups, repeated rows and drift intact, at a level of "
+        f"{SIGNIFICANCE} (p = {found.p_value:.2g}).",
+        f"Scores are from {found.folds} of {FOLDS} folds of a cross-validation "
+        f"({found.scored_rows:,} held-out rows), with 95% intervals.",
+        "The baselines are ridge regression from the inputs, from their principal components and "
+        "from their canonical variates; classes are predicted by linear discriminant analysis.",
+        "One method is called better than another only where the interval of their paired "
+        "difference excludes zero.",
+        "The reported model was then trained on the training split."
+        if recipe.schedule
+        else "The reported model was then fitted on all rows.",
+    ]
+    return " ".join(sentences)

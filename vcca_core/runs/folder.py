@@ -34,6 +34,7 @@ PREVIEW = "preview.safetensors"
 STATE = "state.safetensors"
 LATENTS = "latents.safetensors"
 SEARCH = "search.json"
+ASSESSMENT = "assessment.json"
 
 
 class RunError(ValueError):
@@ -113,7 +114,10 @@ class Run:
 
     def results(self) -> dict[str, bytes]:
         """The files that scoring the run made, for a copy of it to keep."""
-        paths = (self.path / name for name in (PREVIEW, RESULTS, ROWS, LATENTS, SEARCH, SCORES))
+        paths = (
+            self.path / name
+            for name in (PREVIEW, RESULTS, ROWS, LATENTS, SEARCH, ASSESSMENT, SCORES)
+        )
         return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
     def scalings(self) -> dict[View, Scaling]:

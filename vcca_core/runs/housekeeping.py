@@ -21,7 +21,7 @@ MAX_NAME = 60  # characters, which in any script stay under a file system's 255 
 RUN_FILES = (
     *(folder.SCORES, folder.RESULTS, folder.WEIGHTS, folder.STATE, DATA, ROWS),
     *(folder.LATENTS, SCALING, folder.PREVIEW, folder.SEARCH, folder.HISTORY),
-    *(STATUS, STOP, CONFIG),
+    *(folder.ASSESSMENT, STATUS, STOP, CONFIG),
 )
 
 

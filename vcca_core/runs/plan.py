@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from vcca_core.arrays import VIEWS, Array, View, codes
-from vcca_core.datasets.factors import MAX_CLASSES, Kind, from_text, kind_of
+from vcca_core.datasets.factors import Kind, label_from_text
 from vcca_core.datasets.scaling import Scaling
 from vcca_core.datasets.splits import folds
-from vcca_core.datasets.tables import DATA, KEPT_ROWS, LABEL, ROWS, Origin, Tables, pack
+from vcca_core.datasets.tables import DATA, KEPT_ROWS, ROWS, Origin, Tables, pack
 from vcca_core.models.registry import DEFAULT_METHOD, find_method
 from vcca_core.readers.tables.frames import windowed_names
 from vcca_core.readers.tables.paired import PairedTables
@@ -47,12 +47,13 @@ class Plan:
             lines.append(f"Labels ({which}) only score the result. They never enter training.")
             if self.label_kind == "number":
                 lines.append(f"{which} is taken as a measurement, and scored by R2.")
-            known = np.all([self.data.annotations[name] != "" for name in labels], 0).sum()
-            if known < len(self.order):
-                lines.append(f"All {len(self.order):,} rows are fitted; {known:,} have a label.")
         apart = tables.layout.group or tables.layout.utterance
-        sizes = "{:,} rows train, {:,} tune and {:,} test".format(*tables.sizes)
-        return [*lines, sizes + (f", with no {apart!r} in two of them." if apart else ".")]
+        together = f", keeping the rows of each {apart!r} together" if apart else ""
+        fit = f"on all {len(self.order):,} rows"
+        if config.recipe.schedule:
+            fit = "on {:,} rows, while {:,} tell it when to stop".format(*tables.sizes)
+        method = config.recipe.model.label
+        return [*lines, f"{method} is assessed on held-out rows{together}, and then fitted {fit}."]
 
     def write(self, path: Path) -> Run:
         """A run that is ready to train, and needs the files no longer."""
@@ -77,14 +78,22 @@ class Plan:
 
 def plan_fit(
     data: PairedTables,
-    method: str = DEFAULT_METHOD,
+    method: str | None = None,
     settings: Mapping[str, Any] | None = None,
     grid: Grid | None = None,
     seed: int = 0,
     fold: int = 1,
 ) -> Plan:
-    chosen, layout = find_method(method), data.layout
-    label_kind = _label_kind(data) if layout.labels else None
+    """Without a `method`, it is the default, or VCCA-private if the settings are only its own."""
+    if method is None:
+        named = {*(settings or ()), *(grid or ())}
+        suits = named <= find_method(DEFAULT_METHOD).kind.model_fields.keys()
+        method = DEFAULT_METHOD if suits else "vcca-private"
+    chosen = find_method(method)
+    if not chosen.kind.takes_missing:
+        data = data.complete() if hasattr(data, "complete") else data
+    layout, labels = data.layout, {name: data.annotations[name] for name in data.layout.labels}
+    label_kind = label_from_text(labels)[0].kind if labels else None
     by_id = np.argsort(codes(data.ids))  # so that the order of the files makes no difference
     apart = layout.group or layout.utterance
     groups = data.annotations[apart][by_id] if apart else np.arange(len(by_id))
@@ -120,14 +129,3 @@ def plan_fit(
     }
     config = checked(RunConfig, described)
     return Plan(data, config, origin, label_kind, np.concatenate(parts), scalings)
-
-
-def _label_kind(data: PairedTables) -> Kind:
-    columns = {name: data.annotations[name] for name in data.layout.labels}
-    factor, _ = from_text(LABEL, kind_of(columns), columns)
-    if factor.kind == "class" and not 2 <= len(factor.classes) <= MAX_CLASSES:
-        raise ValueError(
-            f"A label needs 2 to {MAX_CLASSES} classes, and {factor.title!r} has "
-            f"{len(factor.classes)}."
-        )
-    return factor.kind

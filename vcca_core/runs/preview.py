@@ -18,6 +18,8 @@ POINTS = 1000
 
 
 def write_preview(run: Run, model: TwoViewModel, tuning: Pairs) -> None:
+    if not model.sizes["z"]:
+        return
     view, shown = model.shared_views[0], tuning[:POINTS]
     z, factor = shared_means(model, view, getattr(shown, view)), run.dataset.first_factor("class")
     classes = shown.factors[factor.name] if factor else np.arange(len(z))

@@ -13,13 +13,13 @@ from vcca_core.analysis.maps import tsne_map
 from vcca_core.analysis.probes import Probe, probe
 from vcca_core.analysis.svm import one_versus_one
 from vcca_core.analysis.tasks import Splits
-from vcca_core.arrays import Array
+from vcca_core.arrays import Array, has_values
 from vcca_core.datasets.base import SPLITS, DataSet
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import latent_means, private_means, shared_means
-from vcca_core.runs import files, relation
-from vcca_core.runs.folder import RESULTS, SCORES, Run
+from vcca_core.runs import files
+from vcca_core.runs.folder import LATENTS, RESULTS, SCORES, Run
 from vcca_core.runs.side_by_side import SideBySide
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.progress import Report, silent
@@ -30,32 +30,64 @@ def write_results(run: Run, model: TwoViewModel, splits: list[Pairs], report: Re
     report("Encoding", 0)
     shown = splits[2] if dataset.shown_splits == ("test",) else dataset.shown()
     mapped = _latents(model, shown[: run.config.recipe.map_points])
-    jobs: dict[str, Callable[[], Any]] = {
+    maps: dict[str, Callable[[], Any]] = {
         f"map_{name}": partial(tsne_map, values, on_progress=workers.check)
         for name, values in mapped.items()
+        if values.size
     }
-    results = dataset.kept_arrays() | {f"variance_{n}": v.var(0) for n, v in mapped.items()}
+    results = dataset.kept_arrays()
+    results |= {f"variance_{name}": found.var(0) for name, found in mapped.items() if found.size}
     if "parts" in model.state_dict():
         results["parts"] = model.get_buffer("parts").cpu().numpy().astype(np.float16)
 
-    scores: dict[str, float] = {}
     if dataset.known_to_be_related:
         features = _features(model, splits, report)
+        done = workers.run(maps | _probes(dataset, features, splits))
+        probes = {name: found for name, found in done.items() if name not in maps}
+        scores = _scores(run, probes, features["z"], splits)
+        if "test_error" in scores:
+            svm = probes[f"{dataset.factors[0].name}_from_z"].svm
+            results |= {f"svm_{name}": array for name, array in vars(svm).items()}
+            z = features["z"].test if shown is splits[2] else _latents(model, shown)["z"]
+            results["predictions"] = svm.predict(z).astype(np.uint8)
     else:
-        relation.write_latents(run, model, splits)
-        splits = relation.first_rows(splits)
-        features, scores, more = relation.assess(run, model, splits, _features(model, splits))
-        results |= more
-    done = workers.run(jobs | _probes(dataset, features, splits))
-    results |= {name: done.pop(name).astype(np.float16) for name in jobs}
-    scores |= _scores(run, done, features["z"], splits)
-    if "test_error" in scores:
-        svm = done[f"{dataset.factors[0].name}_from_z"].svm
-        results |= {f"svm_{name}": array for name, array in vars(svm).items()}
-        z = features["z"].test if shown is splits[2] else _latents(model, shown)["z"]
-        results["predictions"] = svm.predict(z).astype(np.uint8)
+        done = workers.run(maps | {"report": partial(_write_for_report, run, model, shown)})
+        results, scores = results | done["report"][0], done["report"][1]
+    results |= {name: done[name].astype(np.float16) for name in maps}
     files.write_arrays(run.path / RESULTS, results)
     files.write_json(run.path / SCORES, scores)
+
+
+def _write_for_report(
+    run: Run, model: TwoViewModel, shown: Pairs
+) -> tuple[dict[str, Array], dict[str, float]]:
+    """Stores every row's latents. Gives the arrays that a report needs, and the scores."""
+    from vcca_core.analysis.assessment.baselines import baseline_features
+    from vcca_core.runs.assessments import SCORE_NAMES, assessment_of
+
+    def all_latents(pairs: Pairs) -> dict[str, Array]:
+        own = {"h_y": private_means(model, "y", pairs.y)} if model.sizes["h_y"] else {}
+        return _latents(model, pairs) | own
+
+    order = {"positions": run.dataset.positions()}
+    files.write_arrays(run.path / LATENTS, all_latents(run.dataset.whole()) | order)
+    arrays = all_latents(shown) | model.held_out_loadings()
+    learnt = np.arange(len(shown)) < len(shown) * 2 // 3  # the test rows come last
+    arrays |= baseline_features(shown.x, shown.y, learnt, model.sizes["z"])
+    found = assessment_of(run)
+    scores = {f"{SCORE_NAMES[s.task]}_{s.features}": round(s.score, 6) for s in found.score_list}
+    return arrays, scores | {"p_value": found.p_value}
+
+
+def _latents(model: TwoViewModel, pairs: Pairs) -> dict[str, Array]:
+    """z is inferred from view 2 where view 1 cannot give it."""
+    if "x" not in model.shared_views:
+        z, h = shared_means(model, "y", pairs.y), private_means(model, "x", pairs.x)
+    else:
+        z, h = latent_means(model, pairs.x)
+        if "y" in model.shared_views and (lacking := ~has_values(pairs.x)).any():
+            z[lacking] = shared_means(model, "y", pairs.y[lacking])
+    return {"z": z, "h_x": h} if h.size else {"z": z}
 
 
 def evaluate_run(run: Run, report: Report = silent) -> dict[str, float]:
@@ -66,14 +98,6 @@ def evaluate_run(run: Run, report: Report = silent) -> dict[str, float]:
     features = _features(model, splits, report)
     done = SideBySide(partial(report, "Scoring")).run(_probes(run.dataset, features, splits))
     return _scores(run, done, features["z"], splits)
-
-
-def _latents(model: TwoViewModel, pairs: Pairs) -> dict[str, Array]:
-    if "x" in model.shared_views:
-        z, h = latent_means(model, pairs.x)
-    else:
-        z, h = shared_means(model, "y", pairs.y), private_means(model, "x", pairs.x)
-    return {"z": z, "h_x": h} if h.size else {"z": z}
 
 
 def _features(
@@ -103,7 +127,7 @@ def _scores(
 ) -> dict[str, float]:
     """Each probe's, and the paper's yardstick: the errors of the SVM that reads a class from z."""
     scores = {name: found.test for name, found in probes.items() if found}
-    for factor in run.dataset.factors[:1] if run.dataset.known_to_be_related else ():
+    for factor in run.dataset.factors[:1]:
         if (found := probes[f"{factor.name}_from_z"]) and found.svm:
             scores |= {"test_error": 1 - found.test, "tuning_error": 1 - found.tuning}
             if run.config.recipe.name == "raw":  # its classes are far from convex

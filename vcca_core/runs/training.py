@@ -6,17 +6,16 @@ from pathlib import Path
 import torch.distributed as dist
 
 from vcca_core.datasets.base import SPLITS, DataSet
-from vcca_core.datasets.pairs import Pairs
+from vcca_core.datasets.pairs import GROUPS, Pairs
 from vcca_core.datasets.registry import DEFAULT_DATASET, find_dataset
 from vcca_core.datasets.views import Images, ViewKind
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.settings import ViewShape
-from vcca_core.runs import files, writing
+from vcca_core.runs import writing
 from vcca_core.runs.config import RunConfig
-from vcca_core.runs.folder import HISTORY, STATE, Run, RunError
+from vcca_core.runs.folder import ASSESSMENT, STATE, Run, RunError
 from vcca_core.runs.preview import write_preview
 from vcca_core.runs.scoring import write_results
-from vcca_core.runs.search import best_recipe
 from vcca_core.runs.status import holding
 from vcca_core.settings import checked
 from vcca_core.training.hardware import Hardware
@@ -82,28 +81,61 @@ def _shape(view: ViewKind) -> ViewShape:
 
 def _train_and_score(run: Run, hardware: Hardware, report: Report) -> None:
     report("Making the pairs", 0)
-    splits = [run.dataset.split(name) for name in SPLITS]
-    recipe = run.config.recipe
+    dataset, recipe = run.dataset, run.config.recipe
+    splits = [dataset.split(name) for name in SPLITS]
     if run.config.grid:
-        recipe = best_recipe(run, splits, hardware, report)
+        from vcca_core.runs.search import best_recipe
+
+        recipe = best_recipe(run, splits, partial(_monitor, run, splits), hardware, report)
+    training = splits[0]
+    if not dataset.known_to_be_related:
+        recipe = _assess(run, recipe, hardware, report)
+        if not recipe.schedule:  # it needs no rows to tell it when to stop
+            groups = dataset.groups()
+            training = Pairs(dataset.whole().views, {} if groups is None else {GROUPS: groups})
+
+    if run.config.grid and recipe.schedule:  # the search has kept its winner's weights
         writing.write_config(run.path, run.config.model_copy(update={"recipe": recipe}))
-    model = _train(run, recipe, splits, hardware, report)
+        model = Run(run.path).model()
+    else:
+        model = _train(run, recipe, training, splits, hardware, report)
+        fitted = recipe.as_fitted(model)
+        writing.write_config(run.path, run.config.model_copy(update={"recipe": fitted}))
+    write_preview(run, model, splits[1])
     write_results(run, model, splits, report)
 
 
+def _assess(run: Run, recipe: Recipe, hardware: Hardware, report: Report) -> Recipe:
+    """The recipe to fit. A method that chooses its own size shares nothing of unrelated views."""
+    from vcca_core.runs.assessing import write_assessment
+    from vcca_core.runs.assessments import assessment_of
+
+    if not (run.path / ASSESSMENT).is_file():
+        write_assessment(run, recipe, hardware, report)
+    if getattr(recipe.model, "n_components", 0) is None and not assessment_of(run).related:
+        return recipe.changed(n_components=0)
+    return recipe
+
+
+def _monitor(run: Run, splits: list[Pairs], recipe: Recipe) -> Monitor:
+    classes, rows = run.dataset.first_factor("class"), recipe.evaluation_rows
+    labelled = 400 if run.dataset.is_private else None  # a small table's epoch is a blink
+    return Monitor(splits[0], splits[1], rows, classes.name if classes else None, labelled)
+
+
 def _train(
-    run: Run, recipe: Recipe, splits: list[Pairs], hardware: Hardware, report: Report
+    run: Run,
+    recipe: Recipe,
+    training: Pairs,
+    splits: list[Pairs],
+    hardware: Hardware,
+    report: Report,
 ) -> TwoViewModel:
     """From the run's last checkpoint, if it has one, to its final history and weights."""
-    (training, tuning, _), config = splits, run.config
-    classes = run.dataset.first_factor("class")
-    labelled = min(recipe.evaluation_rows // 2, 400 if run.dataset.is_private else len(training))
-    monitor = Monitor(
-        training, tuning, recipe.evaluation_rows, classes.name if classes else None, labelled
-    )
+    config, monitor = run.config, _monitor(run, splits, recipe)
 
     def evaluate(model: TwoViewModel) -> Row:
-        write_preview(run, model, tuning)
+        write_preview(run, model, splits[1])
         return monitor(model)
 
     model = new_model(recipe.model, config.views, training, config.seed)
@@ -119,8 +151,5 @@ def _train(
         on_checkpoint=partial(writing.write_checkpoint, run.path),
         resume=writing.read_checkpoint(run),
     )
-    if not recipe.schedule:
-        write_preview(run, model, tuning)
-    files.write_json_lines(run.path / HISTORY, history)
-    writing.write_weights(run.path, model)
+    writing.write_model(run.path, model, history)
     return model

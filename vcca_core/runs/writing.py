@@ -50,7 +50,8 @@ def write_config(path: Path, config: RunConfig) -> None:
     files.write_json(path / CONFIG, config.model_dump(mode="json"))
 
 
-def write_weights(path: Path, model: torch.nn.Module) -> None:
+def write_model(path: Path, model: torch.nn.Module, history: list[Row]) -> None:
+    files.write_json_lines(path / HISTORY, history)
     files.write_arrays(path / WEIGHTS, _arrays(model.state_dict()))
 
 
@@ -64,8 +65,7 @@ def write_fitted(
 ) -> None:
     """A finished run, all at once. Until its configuration is there, a folder is not a run."""
     with new_run(path), all_or_nothing(path):
-        write_weights(path, model)
-        files.write_json_lines(path / HISTORY, history)
+        write_model(path, model, history)
         write_scalings(path, scalings)
         for name, content in {SCORES: b"{}\n", **results}.items():
             files.write_bytes(path / name, content)

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from vcca_core.arrays import Array
-
-MAX_CLASSES = 200
+from vcca_core.datasets.factors import Factor, label_from_text
 
 
 @dataclass(frozen=True)
@@ -22,26 +21,16 @@ class Labels:
     @classmethod
     def of(cls, columns: Mapping[str, Array] | pd.DataFrame) -> Labels:
         """From one column of classes or measurements, or several of zeros and ones."""
-        cells = pd.DataFrame(columns).replace("", None)
-        numbers = cells.apply(pd.to_numeric, errors="coerce").astype(float)
-        numeric = np.isfinite(numbers).equals(cells.notna())
-        if cells.shape[1] > 1:
-            wrong = cells.columns[(cells.notna() & ~numbers.isin([0, 1])).any()]
-            if len(wrong):
-                raise ValueError(f"Several labels must each be 0 or 1, and {wrong[0]!r} is not.")
-            return cls("mAP", numbers.to_numpy())
-        classes, names = pd.factorize(cells.iloc[:, 0])
-        many = len(names) > min(MAX_CLASSES, len(cells) / 5)
-        # Classes that are numbered count up from 0 or 1; whole measurements, such as ages, do not.
-        counted = numbers.isin(range(len(names) + 1)).equals(cells.notna())
-        if numeric and len(names) > 12 and (many or not counted):
-            return cls("R2", numbers.to_numpy())
-        if not 2 <= len(names) <= MAX_CLASSES:
-            raise ValueError(
-                f"A label needs 2 to {MAX_CLASSES} classes, and {cells.columns[0]!r} has "
-                f"{len(names)}."
-            )
-        return cls("accuracy", np.where(classes < 0, np.nan, classes)[:, None])
+        cells = pd.DataFrame(columns)
+        cells = cells.astype(dict.fromkeys(cells.select_dtypes("bool"), int))
+        text = {str(n): c.astype("string").fillna("").to_numpy(object) for n, c in cells.items()}
+        return cls.of_factor(*label_from_text(text))
+
+    @classmethod
+    def of_factor(cls, factor: Factor, values: Array) -> Labels:
+        if factor.kind == "class":
+            return cls("accuracy", np.where(values < 0, np.nan, values)[:, None])
+        return cls("mAP" if factor.kind == "tags" else "R2", values.reshape(len(values), -1))
 
     @property
     def known(self) -> Array:

@@ -8,7 +8,7 @@ import pandas as pd
 from vcca_core.analysis.assessment.features import tamed
 from vcca_core.analysis.assessment.layout import Layout
 from vcca_core.analysis.assessment.repeats import repeated_rows
-from vcca_core.arrays import Array, Matrix, chunks, dense
+from vcca_core.arrays import Array, Matrix, dense, has_values
 
 MIN_ROWS = 10
 MAX_ROWS = 10_000
@@ -34,7 +34,7 @@ class Sample:
         cls, x: Matrix, y: Matrix, groups: Array | None, classes: int, random: np.random.Generator
     ) -> Sample:
         """`classes` is how many the labels have: as many clusters are no sign of repeats."""
-        paired = np.flatnonzero(_has_values(x) & _has_values(y))
+        paired = np.flatnonzero(has_values(x) & has_values(y))
         if len(paired) < MIN_ROWS:
             raise ValueError(
                 f"An assessment needs {MIN_ROWS} rows with both views, and there are {len(paired)}."
@@ -50,12 +50,6 @@ class Sample:
         rows = paired[chosen]
         layout = Layout.of(tame_x, tame_y, None if named is None else named[chosen], repeats, rows)
         return cls(rows, dense(x[rows]), dense(y[rows]), tame_x, tame_y, layout, len(paired))
-
-
-def _has_values(view: Matrix) -> Array:
-    return np.concatenate(
-        [~np.isnan(chunk).all(1) for chunk in chunks(view, 1_000_000 // view.shape[1] + 1)]
-    )
 
 
 def _numbered(groups: Array) -> Array | None:

@@ -60,7 +60,9 @@ class CrossValidation:
         fitted = model(sample.x[~held], sample.y[~held], groups)
         z = _checked(fitted.z(sample.x), "z")
         ridge = self._predict_view_2("raw", self.raw_x, held)
-        features = {"z": z, "raw": self.raw_x} | self._baselines(~held, max(z.shape[1], 1), ridge)
+        features = {"z": z, "raw": self.raw_x} | baselines(
+            self.raw_x, self.raw_y, ~held, max(z.shape[1], 1), ridge
+        )
         # Without drift, chance is the training rows' mean. With it, any trend predicts as much.
         clock = sample.rows[:, None][:, : int(sample.layout.drifts)].astype(float)
         self._predict_view_2("chance", clock, held)
@@ -80,13 +82,6 @@ class CrossValidation:
         features["raw_both"] = components(np.hstack([self.raw_x, self.raw_y]), MAX_AXES)
         for name, values in (features | {"chance": clock}).items():
             self._predict_labels(name, values, held, self.labels)
-
-    def _baselines(self, train: Array, size: int, ridge: float) -> dict[str, Array]:
-        x, y = (view - view[train].mean(0) for view in (self.raw_x, self.raw_y))
-        return {
-            "pca": x @ axes(x[train], size)[0],
-            "cca": x @ linear.canonical_directions(x[train], y[train], size, ridge),
-        }
 
     def _predict_view_2(self, name: str, features: Array, held: Array) -> float:
         known = features[~held]
@@ -177,3 +172,11 @@ def _checked(values: Array, what: str) -> Array:
     if not np.isfinite(values).all():
         raise ValueError(f"The model's {what} is not finite, so it cannot be scored.")
     return values[:, None] if values.ndim == 1 else values
+
+
+def baselines(x: Array, y: Array, train: Array, size: int, ridge: float) -> dict[str, Array]:
+    x, y = (view - view[train].mean(0) for view in (x, y))
+    return {
+        "pca": x @ axes(x[train], size)[0],
+        "cca": x @ linear.canonical_directions(x[train], y[train], size, ridge),
+    }

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from vcca_core.arrays import VIEWS, Array, Matrix, View, chunks
-from vcca_core.datasets.pairs import Pairs
+from vcca_core.datasets.pairs import GROUPS, Pairs
 from vcca_core.models.base import TwoViewModel
 from vcca_core.models.distributions import Gaussian, Likelihood, Posterior
 from vcca_core.models.factors.fitting import fit_factors
@@ -20,8 +20,6 @@ from vcca_core.models.factors.storage import packed, unpacked
 from vcca_core.models.inference import CHUNK
 from vcca_core.models.loadings import ColumnNames, factor_names, loadings_frame
 from vcca_core.models.settings import Shapes
-
-GROUPS = "groups"  # the factor of `Pairs` that says which rows cross-validation must keep together
 
 
 class FactorsModel(TwoViewModel):
@@ -88,7 +86,6 @@ class FactorsModel(TwoViewModel):
         return _tensor(self.solution.predict(view, values.numpy()))
 
     def interval(self, view: View, values: Matrix, level: float) -> tuple[Array, Array]:
-        """The ends between which each cell of the other view lies with the chance `level`."""
         if not 0 < level < 1:
             raise ValueError(f"level must lie between 0 and 1, such as 0.9, and is {level}.")
         ends = _by_chunks(lambda rows: np.hstack(self.solution.interval(view, rows, level)), values)
@@ -96,8 +93,12 @@ class FactorsModel(TwoViewModel):
         return low, high
 
     def filled(self, view: View, values: Matrix, other: Matrix) -> Array:
-        """A view, with each NaN inferred from the rest of its row in both views."""
         return _by_chunks(lambda *rows: self.solution.fill(view, *rows), values, other)
+
+    def held_out_loadings(self) -> dict[str, Array]:
+        sides = {view: self.solution.side(view) for view in VIEWS}
+        private = {f"private_loadings_{v}": side.private_loadings for v, side in sides.items()}
+        return {f"loadings_{view}": side.loadings for view, side in sides.items()} | private
 
     def loadings(self, names: ColumnNames) -> pd.DataFrame:
         """Each column's correlation with z as the other view gives it, on held-out rows."""

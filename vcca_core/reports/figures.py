@@ -1,0 +1,199 @@
+"""The figures of a report on two tables: arrays and names in, SVG out. Names stay text."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+from matplotlib.ticker import PercentFormatter
+
+from vcca_core.analysis.assessment.result import Score
+from vcca_core.arrays import Array
+from vcca_core.reports.colours import PRIVATE_COLOUR, SHADES, SHARED_COLOUR, Colouring
+
+VIEW_COLOURS = "#0b7a6e", "#832db6"
+TOP_COLUMNS = 4  # of each view
+_GREY = "#5b5f66"
+_STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "vcca",
+    "text.parse_math": False,
+    "font.size": 11,
+    "axes.titlesize": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "figure.constrained_layout.use": True,
+    "legend.frameon": False,
+}
+_drawing = threading.Lock()  # matplotlib's style belongs to the whole process
+
+
+def as_svg[**P](draw: Callable[P, Figure]) -> Callable[P, str]:
+    @wraps(draw)
+    def drawn(*arguments: P.args, **options: P.kwargs) -> str:
+        with _drawing, mpl.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # the reader's own fonts draw the text
+            draw(*arguments, **options).savefig(
+                text := io.StringIO(), format="svg", metadata={"Date": None}
+            )
+        return text.getvalue()[text.getvalue().index("<svg") :]
+
+    return drawn
+
+
+@as_svg
+def shares(panels: Mapping[str, Mapping[str, float]], axis: str) -> Figure:
+    """In each panel a bar for each factor, in the colour of what is shared or private."""
+    count = max(map(len, panels.values()))
+    figure = Figure((3.2 * len(panels) + 0.6, 1.4 + 0.27 * count))
+    grid = figure.subplots(1, len(panels), sharex=True, squeeze=False)[0]
+    for axes, (title, values) in zip(grid, panels.items(), strict=True):
+        colours = [SHARED_COLOUR if name.startswith("z") else PRIVATE_COLOUR for name in values]
+        bars = _bars(axes, list(values), list(values.values()), colours)
+        axes.bar_label(bars, fmt="{:.0%}", padding=3)
+        axes.set(title=_short(title, 34), xlabel=axis, ylim=(count - 0.4, -0.6))
+        axes.margins(x=0.2)
+        axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    _legend(figure, {"shared (z)": SHARED_COLOUR, "private (h)": PRIVATE_COLOUR})
+    return figure
+
+
+@as_svg
+def top_columns(
+    factors: Sequence[str], loadings: Sequence[Mapping[str, Array]], names: Sequence[Sequence[str]]
+) -> Figure:
+    across = min(len(factors), 2)
+    down = -(-len(factors) // across)
+    figure = Figure((3.6 * across, 0.6 + 2.1 * down))
+    for place, factor in enumerate(factors, 1):
+        views = [index for index, view in enumerate(loadings) if factor in view]
+        top = [
+            (names[index][column], loadings[index][factor][column], VIEW_COLOURS[index])
+            for index in views
+            for column in np.argsort(-abs(loadings[index][factor]))[: 2 * TOP_COLUMNS // len(views)]
+        ]
+        axes = figure.add_subplot(down, across, place)
+        _bars(axes, *map(list, zip(*top, strict=True)))
+        axes.axvline(0, color=_GREY, linewidth=0.8)
+        axes.set(title=factor, xlim=(-1, 1), xticks=(-1, 0, 1), ylim=(2 * TOP_COLUMNS - 0.4, -0.6))
+    _legend(figure, dict(zip(("view 1", "view 2"), VIEW_COLOURS, strict=True)))
+    return figure
+
+
+@as_svg
+def rows_on_factors(values: Sequence[tuple[str, Array]], colours: Colouring, name: str) -> Figure:
+    figure = Figure((6.6, 4.8))
+    axes, ((across, x), (up, y)) = figure.subplots(), values
+    size = float(np.clip(9000 / len(x), 8, 40))
+    axes.scatter(x, y, size, np.array(colours.palette)[colours.shades], alpha=0.85, linewidths=0)
+    axes.set(xlabel=across, ylabel=up)
+    if len(colours.legend) == len(colours.palette):
+        _legend(figure, colours.key, "outside right upper", _short(name))
+    else:
+        bar = figure.colorbar(
+            ScalarMappable(cmap=ListedColormap(SHADES)), ax=axes, label=_short(name)
+        )
+        bar.set_ticks([0, 1], labels=colours.legend)
+    return figure
+
+
+@as_svg
+def correlation_circle(
+    factors: Sequence[str], loadings: Sequence[Mapping[str, Array]], names: Sequence[Sequence[str]]
+) -> Figure:
+    """The columns that lie furthest out are named, as far as there is room."""
+    figure = Figure((5.6, 5.6))
+    axes, named = figure.subplots(), [np.full(2, np.inf)]
+    for view, columns, colour in zip(loadings, names, VIEW_COLOURS, strict=True):
+        spots = np.stack([view.get(factor, np.zeros(len(columns))) for factor in factors], 1)
+        outermost = np.argsort(-np.square(spots).sum(1))[:500]
+        axes.scatter(*spots[outermost].T, 18, colour, alpha=0.75, linewidths=0)
+        for column in outermost[:20]:
+            if (abs(named - spots[column]) > (0.5, 0.08)).any(1).all():
+                named.append(spots[column])
+                side = (
+                    "right"
+                    if spots[column, 0] > 0.6
+                    else "left"
+                    if spots[column, 0] < -0.6
+                    else "center"
+                )
+                axes.text(
+                    *spots[column] + (0, 0.025),
+                    _short(columns[column], 16),
+                    color=colour,
+                    size=9,
+                    ha=side,
+                )
+    for radius in (0.5, 1):
+        axes.add_patch(Circle((0, 0), radius, fill=False, color=_GREY, linewidth=0.8))
+    axes.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), aspect="equal")
+    axes.set(xlabel=f"correlation with {factors[0]}", ylabel=f"correlation with {factors[1]}")
+    _legend(figure, dict(zip(("view 1", "view 2"), VIEW_COLOURS, strict=True)))
+    return figure
+
+
+@as_svg
+def scores(tasks: Mapping[str, Mapping[str, Score]]) -> Figure:
+    """For each task, each kind of features with its interval, beside the chance level."""
+    heights = [len(found) + 1 for found in tasks.values()]
+    figure = Figure((6.6, 0.5 + 0.3 * sum(heights) + 0.4 * len(tasks)))
+    grid = figure.subplots(len(tasks), height_ratios=heights, squeeze=False)[:, 0]
+    for axes, (title, found) in zip(grid, tasks.items(), strict=True):
+        for place, score in enumerate(found.values()):
+            colour = {"z": SHARED_COLOUR, "h": PRIVATE_COLOUR}.get(score.features[0], _GREY)
+            axes.plot([score.low, score.high], [place] * 2, color=colour)
+            axes.plot(score.score, place, "o", color=colour)
+        if np.isfinite(chance := next(iter(found.values())).chance):
+            axes.axvline(chance, color=_GREY, linestyle=":")
+        axes.set_yticks(range(len(found)), list(found))
+        axes.set(title=title, ylim=(len(found) - 0.4, -0.6))
+    key = {"shared (z)": SHARED_COLOUR, "private (h_x)": PRIVATE_COLOUR, "baseline": _GREY}
+    _legend(figure, key)
+    return figure
+
+
+@as_svg
+def column_fractions(views: Mapping[str, Sequence[tuple[str, float, float]]]) -> Figure:
+    count = max(map(len, views.values()))
+    figure = Figure((7.2, 1.4 + 0.24 * count))
+    for axes, (title, columns) in zip(
+        figure.subplots(1, len(views), squeeze=False)[0], views.items(), strict=True
+    ):
+        names, shared, private = map(list, zip(*columns, strict=True))
+        _bars(axes, names, shared, SHARED_COLOUR)
+        axes.barh(range(len(names)), private, left=shared, color=PRIVATE_COLOUR)
+        axes.set(title=_short(title, 30), xlim=(0, 1), ylim=(count - 0.4, -0.6))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    _legend(figure, {"shared": SHARED_COLOUR, "private": PRIVATE_COLOUR})
+    return figure
+
+
+def _bars(
+    axes: Axes, names: list[str], lengths: list[float], colours: str | list[str]
+) -> mpl.container.BarContainer:
+    axes.set_yticks(range(len(names)), map(_short, names))
+    return axes.barh(range(len(names)), lengths, color=colours)
+
+
+def _legend(
+    figure: Figure, key: Mapping[str, str], place: str = "outside lower center", title: str = ""
+) -> None:
+    marks = [mpl.patches.Patch(color=colour) for colour in key.values()]
+    across = len(key) if "lower" in place else 1
+    figure.legend(
+        marks, [_short(name) for name in key], loc=place, ncols=across, title=title or None
+    )
+
+
+def _short(name: str, length: int = 18) -> str:
+    printable = "".join(letter if letter.isprintable() else " " for letter in name)
+    return printable if len(name) <= length else printable[: length - 1] + "…"
