@@ -61,9 +61,9 @@ class _Uploads:
 def tables() -> list[Table]:
     """Both views and perhaps a table of labels; or nothing, until both are there."""
     uploads: _Uploads = st.session_state.setdefault("uploads", _Uploads())
-    if uploads.files and "source" not in st.session_state and "source" not in st.query_params:
-        st.session_state.source = "Upload"
-    if choice("Source", ("The example", "Upload"), "source", hide_label=True) == "The example":
+    sources = ("The example", "Upload")
+    usual = "Upload" if uploads.files or any(uploads.removals) else "The example"
+    if choice("Source", sources, "source", usual, hide_label=True) == "The example":
         with row():
             name = st.selectbox(
                 "View 1", ("mor", "zer"), format_func=EXAMPLES.__getitem__, width=260
@@ -98,7 +98,9 @@ def tables() -> list[Table]:
 
 def plan(found: list[Table]) -> Plan:
     names = list(dict.fromkeys(column for table in found for column in table.columns))
-    said: dict[str, Any] = {key: st.session_state.get(key) for key in ("encoding", "decimal")}
+    said: dict[str, Any] = {}
+    if found is st.session_state.uploads.tables:
+        said = {key: st.session_state.get(key) for key in ("encoding", "decimal")}
     with row():
         key = st.multiselect(
             "Pair rows by", [_BY_ORDER, *names], placeholder="Look for an ID", width=220
