@@ -40,7 +40,7 @@ def edited(old, new):
 
 
 def read(x, y=None, **layout):
-    return read_paired(x, y or as_csv(Y_ID, "y.csv"), Layout(**layout))
+    return read_paired(x, y or as_csv(Y_ID, "y.csv"), Layout(**layout)).complete()
 
 
 GROUPED = X_ID.map(lambda v: v if isinstance(v, str) else f"{v:,.2f}")
@@ -107,8 +107,8 @@ def test_a_file_with_several_arrays_asks_which(tmp_path):
 def test_unpaired_rows_are_counted_and_named():
     data = read(as_csv(X_ID[2:]), as_csv(Y_ID[:-1], "y.csv"))
     assert data.ids.tolist() == IDS[2:-1]
-    assert f"x.csv: left out for want of a partner (1): '{IDS[-1]}'." in data.notes
-    assert f"y.csv: left out for want of a partner (2): '{IDS[0]}', '{IDS[1]}'." in data.notes
+    assert f"x.csv: rows without a partner (1): '{IDS[-1]}'." in data.notes
+    assert f"y.csv: rows without a partner (2): '{IDS[0]}', '{IDS[1]}'." in data.notes
 
 
 def test_labels_text_and_columns_in_both_tables_are_never_features():
@@ -150,7 +150,7 @@ FAULTY = {
     r"x.xlsx cannot be read as xlsx": TableFile("x.xlsx", b"a,b"),
     r"pickled Python objects": written(lambda f: np.save(f, np.array([{}])), "x.npy"),
     r"row 1, column 'column 2': the value is missing": written(
-        lambda f: np.save(f, X * [1, np.nan, 1]), "x.npy"
+        lambda f: np.save(f, X.replace(X.b[0], np.nan)), "x.npy"
     ),
 }
 

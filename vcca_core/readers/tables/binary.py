@@ -1,8 +1,9 @@
-"""Formats that hold numbers as numbers: Parquet, NumPy's and MATLAB's."""
+"""Formats that hold numbers as numbers: Parquet, NumPy, MATLAB, Matrix Market and AnnData."""
 
 import io
 import math
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -60,7 +61,7 @@ def array_table(name: str, values: Matrix) -> Table:
         raise TableError(f"{name} has no rows.")
     rows = np.arange(1, values.shape[0] + 1)
     if is_sparse(values):
-        require_within_limits(name, len(rows), values.shape[1], values.nnz)
+        require_within_limits(name, max(values.shape), min(values.shape), values.nnz)
         if values.format != "coo":
             values.check_format()  # indices out of range would crash SciPy
         from scipy.sparse import csr_array
@@ -75,3 +76,46 @@ def array_table(name: str, values: Matrix) -> Table:
         raise TableError(f"{name} holds values of type {values.dtype}, not real numbers.")
     floats = values.astype(np.result_type(values.dtype, np.float32), copy=False)
     return Table(name, names, rows, names, floats, named=False)
+
+
+def matrix_market_array(name: str, stream: io.BytesIO, part: str) -> Matrix:
+    from scipy.io import mminfo, mmread
+
+    rows, columns, stored, *_ = mminfo(io.BytesIO(stream.getvalue()))
+    # Which way round it is shows only beside the other file.
+    require_within_limits(name, max(rows, columns), min(rows, columns), stored)
+    return mmread(stream, spmatrix=False)
+
+
+def anndata_table(name: str, stream: io.BytesIO) -> Table:
+    """X holds the features. The columns of `obs` name and annotate its rows."""
+    try:
+        import h5py
+        from anndata.io import read_elem
+    except ImportError:
+        raise TableError(
+            f"{name} needs the package anndata, which is not installed. Add it with "
+            "`pip install anndata`, or save the table as CSV."
+        ) from None
+
+    with h5py.File(stream) as file:
+        if "X" not in file:
+            raise TableError(f"{name} has no matrix X.")
+        stored = file["X"]
+        is_dense = isinstance(stored, h5py.Dataset)
+        rows, width = map(int, stored.shape if is_dense else stored.attrs["shape"])
+        require_within_limits(name, rows, width, None if is_dense else stored["data"].size)
+        values, obs, var = (read_elem(file[key]) for key in ("X", "obs", "var"))
+    if list(obs.index) != [str(row) for row in range(rows)]:  # else it only counts the rows
+        obs = obs.reset_index(names=obs.index.name or "obs_names", allow_duplicates=True)
+    table = array_table(name, values)
+    names = distinct_names([*map(str, var.index), *map(str, obs.columns)])
+    text = [pa.array(cells.astype("str").fillna(""), pa.string()) for _, cells in obs.items()]
+    return replace(
+        table,
+        columns=names[width:] + names[:width],
+        numeric=names[:width],
+        cells=pa.table(text, names[width:]) if text else None,
+        named=True,
+        text_annotates=True,
+    )

@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from vcca_core.arrays import Array, codes, is_sparse
-from vcca_core.readers.tables import roles
+from vcca_core.readers.tables import missing, roles
+from vcca_core.readers.tables.categories import MAX_CATEGORIES, categories_of
 from vcca_core.readers.tables.links import named_alike, plain_name
 from vcca_core.readers.tables.table import Table, TableError, listed, missing_column
 
@@ -53,7 +54,8 @@ def twins(
             first, second = x.annotation(a)[ours], y.annotation(b)[theirs]
             known = (first != "") & (second != "")
         first, second = first[known], second[known]
-        if len(first) and (first == second).all() and (first != first[0]).any():
+        needed = 1 if a in x.places else 0.9  # a slip of the pen does not make a second variable
+        if len(first) and (first == second).mean() >= needed and (first != first[0]).any():
             found.append((a, b))
     return found
 
@@ -85,7 +87,7 @@ def likely_label(
 
 
 def label_copies(table: Table, rows: Array, label: str, cells: Array) -> list[str]:
-    """Columns of numbers that are the label again, under another name or in another code."""
+    """Columns that are the label again, under another name or in another code."""
     known = (rows >= 0) & (cells != "")
     if is_sparse(table.values) or not known.any():
         return []
@@ -96,7 +98,16 @@ def label_copies(table: Table, rows: Array, label: str, cells: Array) -> list[st
         alike: Array = values[rows[sample]] == values[rows[firsts[classes[sample]]]]
         return alike.mean(0)
 
-    copies = [c for c in table.numeric if roles.is_label(c) and roles.is_label(label)]
+    copies = [c for c in table.columns if roles.is_label(c) and roles.is_label(label)]
+    for column in table.columns:
+        if column not in table.places and roles.distinct(table, column) <= 2 * MAX_CATEGORIES:
+            # Categories that settle the label give it away, even if there are more of them.
+            own = codes(table.text(column)[rows])
+            if (
+                count > 1
+                and len(np.unique(own * count + classes)) == own.max() + 1 <= len(rows) / 3
+            ):
+                copies.append(column)
     for place, share in enumerate(agreement(table.values, slice(200))):
         column = table.numeric[place]
         same_name = plain_name(column) == plain_name(label)
@@ -109,19 +120,37 @@ def label_copies(table: Table, rows: Array, label: str, cells: Array) -> list[st
     return [column for column in dict.fromkeys(copies) if column != label]
 
 
-def features(table: Table, taken: Collection[str], notes: list[str]) -> list[str]:
+def features(
+    table: Table, taken: Collection[str], notes: list[str]
+) -> tuple[list[str], dict[str, tuple[str, ...]]]:
+    """The columns to learn from, and the categories of those that hold text."""
     free = [column for column in table.columns if column not in taken]
     ids = [column for column in free if roles.is_id(table, column)]
     text = [column for column in free if column not in table.places and column not in ids]
-    for columns, reason in (
-        (ids, "they look like IDs or an index"),
-        (text, "they hold no numbers"),
+    categories = {column: found for column in text if (found := categories_of(table, column))}
+    text = [column for column in text if column not in categories]
+    empty = [column for column in _empty_columns(table) if column not in taken]
+    for columns, what in (
+        (ids, "not features, as they look like IDs or an index"),
+        (text, "not features, as they hold no numbers"),
+        (empty, "not features, as they have no values"),
+        (list(categories), "each category becomes a column of zeros and ones in"),
     ):
         if columns:
-            notes.append(f"{table.name}: not features, as {reason}: {listed(columns)}.")
-    found = [column for column in free if column in table.places and column not in ids]
+            notes.append(f"{table.name}: {what}: {listed(columns)}.")
+    left_out = {*ids, *text, *empty}
+    found = [column for column in free if column not in left_out]
     if not found:
         raise TableError(
             f"{table.name} has no column of numbers left to learn from. {' '.join(notes)}"
         )
-    return found
+    return found, categories
+
+
+def _empty_columns(table: Table) -> list[str]:
+    if is_sparse(table.values):
+        return []
+    places = np.flatnonzero(np.isnan(table.values[0]))
+    empty = [table.numeric[p] for p in places if np.isnan(table.values[:, p]).all()]
+    missing.numbers(table, empty)  # numbers that are all written wrongly are an error, not a gap
+    return empty

@@ -22,7 +22,7 @@ type File = str | PathLike[str]
 class Tables:
     """Everything is row for row, and indexed by ID."""
 
-    X: pd.DataFrame  # the features of view 1, in their own units
+    X: pd.DataFrame  # the features of view 1, in their own units. NaN is missing
     Y: pd.DataFrame
     labels: pd.Series | pd.DataFrame | None  # a frame if there are several. NaN is missing
     groups: pd.Series | None

@@ -17,7 +17,7 @@ from vcca_core.readers.tables.table import MAX_BYTES, MAX_VALUES, Table, TableEr
 from vcca_core.readers.tables.text import table_in_text
 
 TEXT, WORKBOOKS = ("csv", "tsv", "txt", "tab", "dat"), ("xlsx", "xlsm", "xls", "ods")
-FORMATS = (*TEXT, "gz", *WORKBOOKS, "parquet", "npy", "npz", "mat")
+FORMATS = (*TEXT, "gz", *WORKBOOKS, "parquet", "npy", "npz", "mat", "mtx", "h5ad")
 # UnicodeDammit guesses once all the encodings that it is given have failed. This one cannot fail.
 _TAKES_ANY_BYTES = "cp437"
 
@@ -78,7 +78,10 @@ class TableFile:
                 return table_in_text(name, text, layout, "\t")
             if self.kind == "parquet":
                 return binary.parquet_table(name, stream, layout.decimal)
-            load = binary.matlab_array if self.kind == "mat" else binary.numpy_array
+            if self.kind == "h5ad":
+                return binary.anndata_table(name, stream)
+            loaders = {"mat": binary.matlab_array, "mtx": binary.matrix_market_array}
+            load = loaders.get(self.kind, binary.numpy_array)
             return binary.array_table(name, load(name, stream, part))
 
     @contextmanager

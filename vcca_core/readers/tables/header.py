@@ -9,7 +9,7 @@ import numpy as np
 from vcca_core.arrays import Array
 from vcca_core.readers.tables.numbers import is_number, unit_of
 from vcca_core.readers.tables.roles import has_feature_name, has_id_name
-from vcca_core.readers.tables.table import MISSING
+from vcca_core.readers.tables.table import MISSING, PAST_A_LIMIT
 
 _COLUMNS = 200  # that are enough to tell a header from a row
 
@@ -50,7 +50,7 @@ def find_start(head: list[Line], known: Collection[str], text: str) -> tuple[int
 
 
 def _is_word(cell: str) -> bool:
-    return not is_number(cell) and cell not in MISSING
+    return not (is_number(cell) or cell in MISSING or re.match(PAST_A_LIMIT, cell))
 
 
 def _is_units(cells: list[str], below: list[Line]) -> bool:

@@ -23,6 +23,9 @@ class Layout(BaseModel):
     normalise: tuple[Normalisation, Normalisation] = ("none", "none")
     encoding: str | None = None  # of text that is not UTF-8. None is Windows-1252
     decimal: Mark | None = None  # None goes by what the file's numbers show
+    # Filled in for each view, by column, so that new rows are read as the first ones were.
+    categories: tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, ...]]] = ({}, {})
+    missing_codes: tuple[dict[str, tuple[float, ...]], dict[str, tuple[float, ...]]] = ({}, {})
 
     @field_validator("encoding")
     @classmethod
@@ -48,6 +51,10 @@ class Layout(BaseModel):
     @property
     def id_columns(self) -> tuple[str, ...]:
         return self.key or ((self.id,) if self.id else ())
+
+    @property
+    def arranges_frames(self) -> bool:
+        return bool(self.utterance) or "speaker" in self.normalise
 
     def named_columns(self) -> list[str]:
         named = (*self.id_columns, self.group, self.utterance, *self.labels, *self.ignore)

@@ -120,8 +120,10 @@ def find_links(x: Table, y: Table, ignored: Collection[str] = ()) -> list[Link]:
 def named_alike(x: Table, y: Table) -> list[tuple[str, str]]:
     if not (x.named and y.named):
         return []
-    exact, theirs = {*y.columns}, {plain_name(column): column for column in y.columns}
-    pairs = ((a, a if a in exact else theirs.get(plain_name(a))) for a in x.columns)
+    exact = dict.fromkeys(filter(y.is_written, y.columns))
+    theirs = {plain_name(column): column for column in exact}
+    ours = filter(x.is_written, x.columns)
+    pairs = ((a, a if a in exact else theirs.get(plain_name(a))) for a in ours)
     return [(a, b) for a, b in pairs if b]
 
 
@@ -130,6 +132,7 @@ def naming_columns(table: Table) -> list[str]:
     if table.cells is None:
         return []
     named = [c for c in table.columns if roles.has_id_name(c) or roles.has_counter_name(c)]
+    named = list(filter(table.is_written, named))
     text = [c for c in table.columns if c not in table.places]
     serials = []
     for column in roles.whole_number_columns(table):

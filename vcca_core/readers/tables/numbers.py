@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from vcca_core.arrays import Array
 from vcca_core.readers.tables.layout import Mark
-from vcca_core.readers.tables.table import MISSING, Table, TableError, listed
+from vcca_core.readers.tables.table import MISSING, PAST_A_LIMIT, Table, TableError, listed
 
 _MINUS, _SPACERS, _SPACE = "\u2212\u2013", "' \u2019\u00a0\u202f\u2009", "[ \u00a0\u202f]"
 _DIGITS = rf"[.,]?\d(?:[\d.,{_SPACERS}]*[\d.,])?(?:[eE][-+]?\d+)?"
@@ -104,7 +104,8 @@ def _mostly_numbers(sample: list[str]) -> bool:
     units = Counter(unit_of(cell) for cell in sample if not _LIKE_A_NUMBER.fullmatch(cell))
     with_other_units = units.total() - units.pop("", 0) - max(units.values(), default=0)
     numbers = sum(is_number(cell) or cell.lower() in _TRUTHS for cell in sample)
-    return 3 * (numbers - with_other_units) > len(sample)
+    past_a_limit = sum(bool(re.match(PAST_A_LIMIT, cell)) for cell in sample if not is_number(cell))
+    return 3 * (numbers - with_other_units) > len(sample) - past_a_limit
 
 
 def unit_of(cell: str) -> str:

@@ -1,34 +1,61 @@
 """Two tables as paired views, with a note of everything that was decided on the way."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vcca_core.arrays import VIEWS, Array, Matrix, View
+from vcca_core.arrays import VIEWS, Array, Matrix
 from vcca_core.readers.tables import columns, roles
 from vcca_core.readers.tables.files import TableFile
 from vcca_core.readers.tables.frames import arrange
+from vcca_core.readers.tables.groups import likely_group
 from vcca_core.readers.tables.layout import Layout
-from vcca_core.readers.tables.pairing import Pairing, id_heading, pair, row_ids
+from vcca_core.readers.tables.pairing import id_heading
+from vcca_core.readers.tables.samples import MIN_ROWS, Samples, find_samples
 from vcca_core.readers.tables.shapes import as_samples
-from vcca_core.readers.tables.table import Table, TableError, listed, require_within_limits
-
-MIN_ROWS = 20
+from vcca_core.readers.tables.table import (
+    MAX_VALUES,
+    Table,
+    TableError,
+    listed,
+    require_within_limits,
+)
+from vcca_core.readers.tables.views import Features
 
 
 @dataclass(frozen=True)
 class PairedTables:
-    """The paired rows, in the order of the first file."""
+    """The rows of the first file in their order, and then those that only the second has."""
 
-    x: Matrix
+    x: Matrix  # NaN is a missing value. A row that lacks the view is NaN throughout
     y: Matrix
     columns: tuple[list[str], list[str]]  # before any context window
     ids: Array
-    annotations: dict[str, Array]  # labels, groups and other text: never features. "" is missing
+    annotations: dict[str, Array]  # labels, groups and other text. "" is missing
     layout: Layout  # with what was left open filled in
     names: tuple[str, str]
     notes: list[str]
+    has_both: Array | None = None  # for each row. None if all do
+    first_gap: str | None = None  # the error that names the first missing cell of those rows
+
+    def complete(self) -> PairedTables:
+        """For a method that takes no missing values: the rows with both views, or an error."""
+        if self.first_gap:
+            raise TableError(self.first_gap)
+        if self.has_both is None:
+            return self
+        rows = np.flatnonzero(self.has_both)
+        note = f"Rows that lack a view ({len(self.ids) - len(rows):,}) are left out."
+        return replace(
+            self,
+            x=self.x[rows],
+            y=self.y[rows],
+            ids=self.ids[rows],
+            annotations={name: cells[rows] for name, cells in self.annotations.items()},
+            notes=[*self.notes, note],
+            has_both=None,
+        )
 
 
 def read_paired(
@@ -55,103 +82,115 @@ def pair_tables(tables: Sequence[Table], layout: Layout) -> PairedTables:
     ignored = columns.matching(layout.ignore, tables)
     grouping = columns.matching([c for c in (layout.group, layout.utterance) if c], tables)
 
-    rows, keys = _paired_rows(tables, layout, [*labels, *grouping], ignored, notes)
-    declared = {*labels, *grouping, *ignored}
-    taken = [declared | {*key} for key in keys]
-    labels = _set_labels_aside(tables, rows, labels, taken, notes)
-    features = [columns.features(tables[view], taken[view], notes) for view in (0, 1)]
+    samples = find_samples(tables, layout, [*labels, *grouping], ignored, notes)
+    taken = [{*labels, *grouping, *ignored, *key} for key in samples.keys]
+    group = layout.group
+    if not grouping:
+        sole_keys = (key[0] for key in samples.keys if len(key) == 1)
+        if group := likely_group(tables, samples.rows, {*labels, *ignored, *sole_keys}):
+            notes.append(f"{group!r} groups the rows, so it is taken as the group.")
+            grouping, taken = [group], [names | {group} for names in taken]
+    labels = _set_labels_aside(tables, samples.rows, labels, taken, notes)
 
-    found = {}
-    for index, table in enumerate(tables):
-        is_an_id = len(keys[index]) == 1
-        unwanted = {*(features[index] if index < 2 else ()), *ignored}
-        unwanted |= {*keys[index]} if is_an_id else set()
-        unwanted |= taken[1] - taken[0] - {*keys[0]} if index == 1 else set()  # only repeats
-        for column in table.columns:
-            is_spare = column not in unwanted and (
-                column in keys[index] or not roles.is_id(table, column)
-            )
-            if column not in found and (is_spare or column in (*labels, *grouping)):
-                found[column] = columns.annotation(column, tables, rows)
-    ids = row_ids(tables[0], keys[0])[rows[0]]
+    chosen = [columns.features(tables[view], taken[view], notes) for view in (0, 1)]
+    views = [Features.of(tables[view], *chosen[view], codes={}) for view in (0, 1)]
+    notes += [note for view in views for note in view.notes()]
+    samples, has_both = _with_values(samples, views, layout, notes)
+
+    features = [{*view.names} for view in views]
+    found = _annotations(tables, samples, features, taken, {*labels, *grouping}, ignored)
     for column in grouping:
-        for row in np.flatnonzero(found[column] == "")[:1].tolist():
-            raise TableError(f"The sample {ids[row]!r} has no {column!r}, which every row needs.")
+        lacking = found[column] == ""
+        for row in (
+            np.flatnonzero(lacking & has_both)[:1] if layout.group or layout.utterance else ()
+        ):
+            raise TableError(f"{samples.ids[row]!r} has no {column!r}, which every row needs.")
+        found[column][lacking] = samples.ids[lacking] + " alone"
     for label in labels[:1]:
-        if missing := np.count_nonzero(found[label] == ""):
-            notes.append(f"Rows without a label ({missing:,}) are fitted, but not scored.")
+        if unlabelled := np.count_nonzero(found[label][has_both] == ""):
+            notes.append(f"Rows without a label ({unlabelled:,}) are fitted, but not scored.")
 
-    layout = layout.model_copy(
-        update={
-            "id": id_heading(keys[0]) or None,
-            "key": keys[0],
-            "key_in_view_2": keys[1],
-            "labels": tuple(labels),
-        }
-    )
+    decided = {
+        "id": id_heading(samples.keys[0]) or None,
+        "key": samples.keys[0],
+        "key_in_view_2": samples.keys[1],
+        "labels": tuple(labels),
+        "group": group,
+        "categories": tuple(categories for _, categories in chosen),
+        "missing_codes": tuple(view.codes for view in views),
+    }
+    layout = layout.model_copy(update=decided)
+    gaps = (views[view].first_gap(samples.rows[view][has_both]) for view in (0, 1))
+    gap = next(filter(None, gaps), None)
+    if gap and layout.arranges_frames:
+        raise gap
     x, y = (
-        _view(tables[index], features[index], rows[index], view, layout, found)
+        arrange(views[index].rows(samples.rows[index]), view, layout, found)
         for index, view in enumerate(VIEWS)
     )
-    names = tables[0].name, tables[1].name
-    return PairedTables(x, y, (features[0], features[1]), ids, found, layout, names, notes)
+    return PairedTables(
+        x,
+        y,
+        (views[0].names, views[1].names),
+        samples.ids,
+        found,
+        layout,
+        (tables[0].name, tables[1].name),
+        notes,
+        None if has_both.all() else has_both,
+        str(gap) if gap else None,
+    )
 
 
-def _paired_rows(
+def _with_values(
+    samples: Samples, views: Sequence[Features], layout: Layout, notes: list[str]
+) -> tuple[Samples, Array]:
+    """The samples to keep, and for each whether it has values in both views."""
+    has = [
+        (rows >= 0) & view.has_values[rows] for view, rows in zip(views, samples.rows, strict=False)
+    ]
+    both, kept = has[0] & has[1], has[0] | has[1]
+    if layout.arranges_frames:  # an empty frame is then an error, and never a gap in time
+        both = kept = (samples.rows[0] >= 0) & (samples.rows[1] >= 0)
+    if both.sum() < MIN_ROWS:
+        raise TableError(
+            f"A fit needs {MIN_ROWS} paired rows, and only {both.sum()} have values in both files. "
+            + " ".join(notes)
+        )
+    fillers = max(np.count_nonzero(kept & ~has[v]) * len(views[v].names) for v in (0, 1))
+    if fillers > MAX_VALUES / 4:
+        kept = both
+    if not kept.all():
+        notes.append(f"Left out, for want of values: {listed(samples.ids[~kept])}.")
+    for view in views:
+        width, size = len(view.names) * layout.window, view.values.size * layout.window
+        require_within_limits(view.table.name, int(kept.sum()), width, size, spare=0)
+    return Samples([rows[kept] for rows in samples.rows], samples.keys, samples.ids[kept]), both[
+        kept
+    ]
+
+
+def _annotations(
     tables: Sequence[Table],
-    layout: Layout,
-    taken: Collection[str],
+    samples: Samples,
+    features: Sequence[Collection[str]],
+    taken: Sequence[set[str]],
+    needed: Collection[str],
     ignored: Collection[str],
-    notes: list[str],
-) -> tuple[list[Array], list[tuple[str, ...]]]:
-    """For each table, the row of each sample (-1 if it has none) and the columns of its key."""
-    x, y = tables[:2]
-    pairing = pair(x, y, layout, taken, ignored)
-    rows = [np.flatnonzero(pairing.partners >= 0), pairing.partners[pairing.partners >= 0]]
-    keys = [pairing.key.columns(side) if pairing.key else () for side in (0, 1)]
-    count = len(rows[0])
-    said = [f"{count:,} rows pair {pairing.how}"]
-    for table, kept, key in zip(tables, rows, keys, strict=False):
-        if len(kept) < len(table):
-            ids = np.delete(row_ids(table, key), kept)
-            said.append(
-                f"{table.name}: left out for want of a partner ({len(ids):,}): {listed(ids)}."
-            )
-    if count < MIN_ROWS:
-        raise TableError(f"A fit needs {MIN_ROWS} paired rows. Only {' '.join(said + notes)}")
-    if layout.utterance and count < len(x):
-        raise TableError(f"{said[1]} Frames cannot be left out of an utterance.")
-    notes += said
-
-    for third in tables[2:]:
-        view, pairing = _pair_labels(tables, layout, taken, ignored)
-        rows.append(pairing.partners[rows[view]])
-        keys.append(pairing.key.columns(1) if pairing.key else ())
-        if (rows[2] < 0).mean() > 0.9:
-            raise TableError(f"Only {(rows[2] >= 0).sum()} rows of {third.name} have a partner.")
-        notes.append(f"{third.name} pairs {pairing.how}")
-    return rows, keys
-
-
-def _pair_labels(
-    tables: Sequence[Table], layout: Layout, taken: Collection[str], ignored: Collection[str]
-) -> tuple[int, Pairing]:
-    """The view that a third table pairs with, and how. It may share its IDs with only one."""
-    third = tables[2]
-    if not {*layout.id_columns} <= {*third.columns}:
-        layout = layout.model_copy(update={"id": None, "key": ()})
-    found, refusals = {}, []
-    for view in (0, 1):
-        try:
-            found[view] = pair(tables[view], third, layout, taken, ignored)
-        except TableError as refusal:
-            refusals.append(refusal)
-        else:
-            if found[view].key:
-                return view, found[view]
-    if 0 not in found:
-        raise refusals[0]
-    return 0, found[0]
+) -> dict[str, Array]:
+    """The `needed` columns, and all others but IDs and the numbers of a view."""
+    found = {}
+    for index, (table, key) in enumerate(zip(tables, samples.keys, strict=True)):
+        unwanted = {*ignored, *(features[index] if index < 2 else ())}
+        if len(key) == 1:
+            unwanted |= {*key}
+        if index == 1:
+            unwanted |= taken[1] - taken[0]  # the first table has these under other names
+        for column in table.columns:
+            is_spare = column not in unwanted and (column in key or not roles.is_id(table, column))
+            if column not in found and (is_spare or column in needed):
+                found[column] = columns.annotation(column, tables, samples.rows)
+    return found
 
 
 def _set_labels_aside(
@@ -176,21 +215,8 @@ def _set_labels_aside(
             cells = columns.annotation(labels[0], tables, rows)
             copies = columns.label_copies(table, rows[view], labels[0], cells)
             if copies := [column for column in copies if column not in taken[view]]:
-                notes.append(f"{table.name}: not features, as they are labels: {listed(copies)}.")
+                notes.append(
+                    f"{table.name}: not features, as they give the label away: {listed(copies)}."
+                )
                 taken[view] |= {*copies}
     return labels
-
-
-def _view(
-    table: Table,
-    features: list[str],
-    rows: Array,
-    view: View,
-    layout: Layout,
-    annotations: dict[str, Array],
-) -> Matrix:
-    width, size = len(features) * layout.window, table.values.size * layout.window
-    require_within_limits(table.name, len(rows), width, size, spare=0)
-    values = table.numbers(features)
-    is_whole = np.array_equal(rows, np.arange(len(table)))
-    return arrange(values if is_whole else values[rows], view, layout, annotations)

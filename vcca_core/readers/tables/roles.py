@@ -47,6 +47,8 @@ def counts_rows(table: Table, column: str) -> bool:
 
 def is_id(table: Table, column: str) -> bool:
     """By its name, or because its cells are all different and not measurements."""
+    if table.text_annotates and column in table.places:
+        return False
     if has_id_name(column) or column.startswith(INDEX):
         return True
     if table.cells is None:
@@ -79,7 +81,7 @@ def is_unique(table: Table, column: str) -> bool:
 
 def whole_number_columns(table: Table) -> list[str]:
     """Going by the first rows."""
-    if table.cells is None or not table.numeric:
+    if table.cells is None or table.text_annotates or not table.numeric:
         return []
     head = np.nan_to_num(dense(table.values[:100]))
     return [table.numeric[place] for place in np.flatnonzero((head == head.round()).all(0))]

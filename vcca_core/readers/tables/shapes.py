@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vcca_core.arrays import Array, is_sparse
+from vcca_core.arrays import Array
 from vcca_core.readers.tables import roles
 from vcca_core.readers.tables.binary import array_table
 from vcca_core.readers.tables.links import find_links, loosely, naming_columns
@@ -23,6 +23,8 @@ _FEW = 10  # names in common, below which they prove nothing
 
 def as_samples(table: Table, others: Sequence[Table]) -> Table:
     """With a row a sample. The samples are those that the other tables name."""
+    if table.text_annotates:
+        return table
     if _has_samples_in_columns(table, others):
         table = turned(table)
     elif long := _long_form(table, others):
@@ -33,7 +35,7 @@ def as_samples(table: Table, others: Sequence[Table]) -> Table:
 def with_features(table: Table, features: Sequence[str]) -> Table:
     """With a row a sample, where the names of the features are known."""
     wanted = {*features}
-    if not wanted & {*table.columns}:
+    if not wanted & {*table.columns} and not table.text_annotates:
         for column in table.columns[:_LONG_WIDTH] if table.cells else ():
             if not wanted <= {*table.text(column)}:
                 continue
@@ -52,7 +54,7 @@ def turned(table: Table, names: str | None = None) -> Table:
     table = without_summaries(table, trust_names=False)
     names = names or _name_column(table)
     samples = [column for column in table.numeric if column != names]
-    require_within_limits(table.name, len(samples), len(table))
+    require_within_limits(table.name, len(samples), len(table), table.values.size)
     places = {column: place for place, column in enumerate(table.columns, 1)}
     rows = np.array([places[sample] for sample in samples])
     if table.cells is None:
@@ -113,13 +115,16 @@ def _name_column(table: Table) -> str | None:
 
 
 def _has_samples_in_columns(table: Table, others: Sequence[Table]) -> bool:
-    if len(table.numeric) < _FEW or is_sparse(table.values):
+    if len(table.numeric) < _FEW:
         return False
     names, other = _name_column(table), others[0]
     lists_features = bool(names and roles.has_feature_name(names))
     count = len(table.numeric) - (names in table.places)
     if not table.named:
-        return len(table) != len(other) == count and len(other.numeric) != len(table)
+        # Single-cell tools write Matrix Market files with a column for each cell.
+        both_by_cell = ".mtx" in table.name and ".mtx" in other.name and len(other.numeric) == count
+        fits_turned = len(other) == count and len(other.numeric) != len(table)
+        return len(table) != len(other) and (fits_turned or both_by_cell)
     headings = loosely(pa.array(table.numeric))
 
     def are_headings(cells: pa.Array) -> bool:

@@ -20,7 +20,7 @@ _CLOSING_ROWS = 15
 
 def without_summaries(table: Table, trust_names: bool = True) -> Table:
     """Rows that hold features may be called "mean" too: then only the values can be trusted."""
-    if table.cells is None or len(table) < 4 or not table.numeric:
+    if table.cells is None or table.text_annotates or len(table) < 4 or not table.numeric:
         return table
     dropped = np.zeros(len(table), bool)
     for column in table.columns[:3] if trust_names else ():

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vcca_core.arrays import Array, Matrix, dense, is_sparse
+from vcca_core.arrays import Array, Matrix, dense
 from vcca_core.readers.tables.layout import Mark
 
 MAX_BYTES = 500_000_000
@@ -30,6 +30,10 @@ MISSING: tuple[str, ...] = (
     "missing",
 )
 MISSING += ("#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!")  # as a workbook's errors are
+PAST_A_LIMIT = (  # of detection
+    r"(?i)^([<>≤≥]=? ?([-+]?[.,]?\d.*|[lu]?lo[dqr]|m?dl|limit.*)"
+    r"|n\.?d\.?|b\.?[dq]\.?l\.?|blq|bloq|l?lo[dq]|not detected|undetected|below .+)$"
+)
 INDEX = "(index)"  # the name of the column that pandas or R leaves without one
 
 
@@ -62,6 +66,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     decimal: Mark = "."
     turned: bool = False  # True if `rows` numbers the file's columns, which held the samples
+    text_annotates: bool = False  # True if `cells` has only columns that describe the samples
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -70,9 +75,12 @@ class Table:
     def places(self) -> dict[str, int]:
         return {column: place for place, column in enumerate(self.numeric)}
 
+    def is_written(self, column: str) -> bool:
+        return self.cells is not None and not (self.text_annotates and column in self.places)
+
     def written(self, column: str) -> pa.Array:
         """A column as it was written, so that 007 stays 007."""
-        if self.cells is None:
+        if self.cells is None or not self.is_written(column):
             return pa.array([f"{value:.15g}" for value in self.column(column)], pa.string())
         return pc.cast(self.cells[column], pa.string()).fill_null("").combine_chunks()
 
@@ -118,19 +126,6 @@ class Table:
             raise self.fault(row, column, "the value is missing.")
         return cells
 
-    def numbers(self, columns: Sequence[str]) -> Matrix:
-        """Finite numbers, or an error that names the first cell that is not one."""
-        for column in columns:
-            if column not in self.places:
-                raise self._not_a_number(0, column)
-        whole = list(columns) == self.numeric
-        values = self.values if whole else self.values[:, [self.places[c] for c in columns]]
-        if not np.isfinite(values.data if is_sparse(values) else values).all():
-            with np.errstate(invalid="ignore"):
-                rows, places = (values * 0 != 0).nonzero()
-            raise self._not_a_number(rows[0], columns[places[0]], others=len(rows) - 1)
-        return values
-
     def place(self, row: int | np.integer) -> str:
         return f"{'column' if self.turned else 'row'} {self.rows[row]}"
 
@@ -138,9 +133,8 @@ class Table:
         across = "row" if self.turned else "column"
         return TableError(f"{self.name}, {self.place(row)}, {across} {column!r}: {what}")
 
-    def _not_a_number(self, row: int, column: str, others: int = 0) -> TableError:
-        cell = self.text(column)[row]
-        what = "the value is missing" if cell in MISSING else f"{cell[:40]!r} is not a number"
+    def not_a_number(self, row: int, column: str, others: int = 0) -> TableError:
+        what = f"{self.text(column)[row][:40]!r} is not a number"
         more = f", like {others:,} more" if others else ""
         return self.fault(row, column, f"{what}{more}. Correct it, or remove the row or column.")
 

@@ -1,0 +1,54 @@
+"""Columns of categories in a view, which become a column of zeros and ones for each category."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vcca_core.arrays import Array
+from vcca_core.readers.tables import roles
+from vcca_core.readers.tables.table import Table, listed
+
+Categories = Mapping[str, Sequence[str]]  # by column
+
+MAX_CATEGORIES = 30
+_REMARKS = re.compile(r"(?i)(.*[ _.-])?(comments?|notes?|remarks?|description|date)")
+_DATE = re.compile(r"\d{1,4}[-./]\w{1,3}[-./]\d{1,4}")
+
+
+def categories_of(table: Table, column: str) -> tuple[str, ...]:
+    """None for free text and dates, and where a missing header may hide that it is a label."""
+    if not table.named or table.text_annotates or _REMARKS.fullmatch(column):
+        return ()
+    if roles.distinct(table, column) > 2 * MAX_CATEGORIES:
+        return ()
+    cells = table.annotation(column)
+    found, filled = sorted({*cells} - {""}), np.count_nonzero(cells != "")
+    is_prose = sum(len(name.split()) for name in found) > 4 * len(found)
+    if is_prose or 2 * filled < len(cells) or any(map(_DATE.match, found)):
+        return ()
+    return tuple(found) if 2 <= len(found) <= min(MAX_CATEGORIES, filled / 3) else ()
+
+
+def indicator_names(column: str, categories: Categories) -> list[str]:
+    """Any other column keeps its name."""
+    return [f"{column}={name}" for name in categories[column]] if column in categories else [column]
+
+
+def sources(features: Sequence[str], categories: Categories) -> list[str]:
+    """For each feature, the column of the file that it comes from."""
+    origins = {name: c for c in categories for name in indicator_names(c, categories)}
+    return [origins.get(feature, feature) for feature in features]
+
+
+def indicators(table: Table, column: str, names: Sequence[str]) -> Array:
+    """A row whose category is missing has NaN in all of them."""
+    cells = table.annotation(column)
+    places = pc.index_in(pa.array(cells, pa.string()), pa.array(names)).fill_null(-1).to_numpy()
+    for row in np.flatnonzero((places < 0) & (cells != ""))[:1].tolist():
+        raise table.fault(
+            row, column, f"{cells[row]!r} is not a category that was learnt: {listed(names)}."
+        )
+    return np.where(places[:, None] < 0, np.nan, places[:, None] == np.arange(len(names)))
