@@ -97,6 +97,16 @@ def test_too_few_rows_with_both_views_are_refused():
         read(beside(X, rat=IDS), y)
 
 
+def test_empty_rows_that_may_be_samples_do_not_shift_the_order():
+    x, y = X.drop(3).reindex(X.index), Y.drop(20).reindex(Y.index)
+    with pytest.raises(TableError, match="empty rows in different places"):
+        read(x, y)
+    both = X.index.drop([3, 20])
+    assert_clean(
+        read(text(x, na_rep="NA"), text(y, na_rep="NA")).complete(), X.loc[both], Y.loc[both]
+    )
+
+
 def codes_in(values):
     return likely_codes(np.asarray(values, float), list(range(np.shape(values)[1])))
 

@@ -43,6 +43,11 @@ def pair(
         if is_repeated and link.overlap > 0.5 and link.columns[0] not in x.places:
             _by_key(x, y, Key([link], ""))  # names an ID that one table repeats
     partners = _by_order(x, y)
+    if len(x.empty_rows) == len(y.empty_rows) and x.empty_rows != y.empty_rows:
+        raise TableError(
+            f"{x.name} and {y.name} have empty rows in different places. If those are samples, "
+            "write NA in their cells. If not, remove them or ask to pair by order."
+        )
     agreeing = _agreeing_columns(x, y, links, partners, taken)
     why = f"{agreeing[0]!r} agrees in every row" if agreeing else "nothing contradicts the order"
     return Pairing(partners, None, f"by order: the files share no ID, and {why}.")

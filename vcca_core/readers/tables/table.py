@@ -65,6 +65,7 @@ class Table:
     named: bool = True  # False if the columns' names are only their positions
     notes: list[str] = field(default_factory=list)
     decimal: Mark = "."
+    empty_rows: tuple[int, ...] = ()  # for each that was skipped, the number of rows above it
     turned: bool = False  # True if `rows` numbers the file's columns, which held the samples
     text_annotates: bool = False  # True if `cells` has only columns that describe the samples
 

@@ -62,13 +62,20 @@ def table_in_text(name: str, text: str, layout: Layout, delimiters: str = DELIMI
     names = _names(header, head[start:], width)
     skipped = head[start - 1] if start else Line(0, 0, [])
     body = _without_footnotes(text[skipped.end :], delimiter, len(names), notes)
-    cells, rows = _body(name, body, delimiter, names, skipped.number)
-    cells, rows = _without_gaps(cells, rows, bool(header), notes)
+    cells, every_row = _body(name, body, delimiter, names, skipped.number)
+    cells, rows = _without_gaps(cells, every_row, bool(header), notes)
     if not len(rows):
         raise TableError(f"{name} has a header but no rows.")
     usual: Mark = "," if delimiter == ";" else "."
     table = with_numbers(name, cells, rows, bool(header), layout.decimal, usual)
-    return replace(table, notes=[*(f"{name}: {note}" for note in notes), *table.notes])
+    empty = np.searchsorted(
+        rows, every_row[~np.isin(every_row, np.r_[rows, list(comments)].astype(int))]
+    )
+    return replace(
+        table,
+        notes=[*(f"{name}: {note}" for note in notes), *table.notes],
+        empty_rows=tuple(empty[empty < len(rows)].tolist()),
+    )
 
 
 def _without_comments(text: str) -> tuple[str, dict[int, str]]:
