@@ -267,7 +267,7 @@ def test_a_key_is_found_or_named_and_is_no_feature(ours, theirs):
 
 def test_sorted_runs_of_tags_pair_by_tag_and_not_by_order():
     x, y = beside(X, animal=range(101, 137)), beside(Y, chip=range(101, 137))
-    assert_clean(read(x[:-2], y[2:]), X[2:-2], Y[2:-2])
+    assert_clean(read(x[:-2], y[2:]).complete(), X[2:-2], Y[2:-2])
     with pytest.raises(TableError, match="unclear how their rows pair"):
         read(beside(X, id=range(N)), beside(Y, id=range(1, N + 1)))
 

@@ -51,4 +51,5 @@ def indicators(table: Table, column: str, names: Sequence[str]) -> Array:
         raise table.fault(
             row, column, f"{cells[row]!r} is not a category that was learnt: {listed(names)}."
         )
-    return np.where(places[:, None] < 0, np.nan, places[:, None] == np.arange(len(names)))
+    found: Array = np.where(places[:, None] < 0, np.nan, places[:, None] == np.arange(len(names)))
+    return found

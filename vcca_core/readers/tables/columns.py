@@ -127,7 +127,7 @@ def features(
     free = [column for column in table.columns if column not in taken]
     ids = [column for column in free if roles.is_id(table, column)]
     text = [column for column in free if column not in table.places and column not in ids]
-    categories = {column: found for column in text if (found := categories_of(table, column))}
+    categories = {column: names for column in text if (names := categories_of(table, column))}
     text = [column for column in text if column not in categories]
     empty = [column for column in _empty_columns(table) if column not in taken]
     for columns, what in (

@@ -31,7 +31,7 @@ def numbers(table: Table, columns: Sequence[str]) -> Matrix:
         return values
     with np.errstate(invalid="ignore"):
         counts = np.asarray((values * 0 != 0).sum(0)).ravel()
-    for place in np.flatnonzero(counts):
+    for place in np.flatnonzero(counts).tolist():
         column = columns[place]
         if column in table.places:
             faulty = ~np.isfinite(table.column(column)) & ~_is_missing(table, column)
