@@ -4,6 +4,7 @@ import io
 import math
 import zipfile
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import pyarrow as pa
@@ -90,8 +91,8 @@ def matrix_market_array(name: str, stream: io.BytesIO, part: str) -> Matrix:
 def anndata_table(name: str, stream: io.BytesIO) -> Table:
     """X holds the features. The columns of `obs` name and annotate its rows."""
     try:
-        import h5py
-        from anndata.io import read_elem
+        # By name, so that type checking neither needs this extra nor walks through it.
+        h5py, read_elem = import_module("h5py"), import_module("anndata.io").read_elem
     except ImportError:
         raise TableError(
             f"{name} needs the package anndata, which is not installed. Add it with "
