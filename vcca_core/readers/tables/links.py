@@ -54,7 +54,8 @@ class Link:
 
     @cached_property
     def sets(self) -> tuple[Array, Array]:
-        return np.unique(self.codes[0]), np.unique(self.codes[1])
+        ours, theirs = (np.flatnonzero(np.bincount(codes)) for codes in self.codes)
+        return ours, theirs
 
     @cached_property
     def common(self) -> int:
