@@ -9,8 +9,10 @@ from scripts import html, visit
 
 import vcca_core as vc
 from vcca_core.paths import user_runs_folder
-from vcca_core.reports.findings import explained_columns, findings
+from vcca_core.reports.document import html_report
 from vcca_core.reports.latents import stored_latents
+from vcca_core.reports.sections import Report
+from vcca_core.runs.assessments import assessment_of
 from vcca_core.runs.folder import RESULTS, Run
 from vcca_core.runs.training import train_run
 from vcca_core.training.hardware import Hardware
@@ -42,9 +44,12 @@ def test_a_run_on_tables_keeps_its_rows_report_and_search():
     shown, results = run.dataset.shown(), run.arrays(RESULTS)
     x = run.dataset.views[0].show(shown.x)
     assert vc.load(run.path).transform(x) == pytest.approx(results["z"], abs=1e-4)
-    assert findings(run).table["Raw inputs"] == [0.5, 0.114838, 0.15]
-    assert findings(run).shares
-    assert explained_columns(run)[2].columns[-1] == "zer_6"
+    found = assessment_of(run)
+    raw = found.scores.score.xs("raw", level="features").to_dict()
+    assert raw == {"label": 0.5, "view 2": 0.114838, "retrieval": 0.15}
+    assert found.related
+    assert found.columns.shared[2, "zer_6"] == results["shared_y"][-1]
+    assert html_report(Report(run)).count(b"<svg") == 7
     assert {len(column) for column in stored_latents(run).values()} == {100}
     assert (len(run.history()), len(run.search())) == (5, 2)
 

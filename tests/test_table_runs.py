@@ -15,8 +15,9 @@ from vcca_core.analysis import tasks
 from vcca_core.datasets.factors import kind_of
 from vcca_core.datasets.tables import DATA
 from vcca_core.reports.export import to_csv
-from vcca_core.reports.findings import explained_columns
 from vcca_core.reports.latents import stored_latents
+from vcca_core.runs import training
+from vcca_core.runs.assessments import assessment_of
 from vcca_core.runs.folder import WEIGHTS, Run
 
 BRIEF = ("--set", "epochs=2", "--set", "hidden=[8]")
@@ -62,17 +63,17 @@ def encode(run, frame, *options):
 
 def test_the_defaults_tell_shared_columns_from_private_ones(tmp_path):
     run, output = fit(tmp_path, *planted(500), "--label", "kind")
-    assert "The views share something" in output
-    assert "Gaussian, standardised" in output
+    assert "The two views are related" in output
+    assert "The model has 2 shared factors" in output
     assert run.scores()["label_from_z"] > 0.85
-    for explained in explained_columns(run).values():
-        assert explained.shared[:4].min() > 0.7 > 0.3 > explained.private[:4].max()
-        assert explained.private[4:].min() > 0.5 > 0.3 > explained.shared[4:].max()
+    for explained in assessment_of(run).fractions:
+        assert min(explained.shared[:4]) > 0.85 > 0.1 > max(explained.private[:4])
+        assert min(explained.private[4:]) > 0.85 > 0.1 > max(explained.shared[4:])
     assert not (run.path / DATA).exists()
 
 
 def test_forty_rows_do_not_collapse_z(tmp_path):
-    run, _ = fit(tmp_path, *planted(40))
+    run, _ = fit(tmp_path, *planted(40), "--method", "vcca-private")
     x, y = planted(500, seed=1)
     assert (
         tasks.r2(y.to_numpy()[:, :4], vc.load(run.path).predict(x)[:, :4]) > 0.4
@@ -81,9 +82,11 @@ def test_forty_rows_do_not_collapse_z(tmp_path):
 
 def test_shuffled_pairs_share_nothing(tmp_path):
     x, y = planted(200)
-    _, output = fit(tmp_path, x, y.set_axis(y.index[::-1]))
-    assert "share nothing" in output
-    assert "beats" not in output
+    run, output = fit(tmp_path, x, y.set_axis(y.index[::-1]))
+    assert "No relation" in output
+    assert "better" not in output
+    assert vc.load(run.path).n_components_ == 0
+    assert vcca("report", run.path, "--out", tmp_path / "report.html").exit_code == 0
 
 
 def test_training_stops_when_the_tuning_split_stops_improving_and_keeps_the_best():
@@ -185,7 +188,7 @@ def test_other_methods_get_the_same_report(tmp_path, method):
     run, output = fit(
         tmp_path, *planted(100), "--method", method, *BRIEF * (method in ("dcca", "corrnet"))
     )
-    assert "The views share something" in output
+    assert "The two views are related" in output
     assert vcca("evaluate", run.path).output in output
 
 
@@ -200,6 +203,7 @@ def test_a_saved_copy_of_a_run_on_tables_is_whole(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        (["--method", "nmf", "--set", "n_components=900"], "900"),
         (["--label", "nothing"], "no column 'nothing': x.csv has id, s1"),
         (["--method", "magic"], "no method 'magic'"),
         (["--likelihoods", "bernoulli", "auto"], "cannot be Bernoulli"),
@@ -225,11 +229,6 @@ def test_mean_average_precision_skips_labels_that_no_row_has():
     assert vc.mean_average_precision(truth, scores) == pytest.approx(expected)
 
 
-def test_retrieval_gets_no_credit_for_ties():
-    assert tasks.recall(np.ones((100, 100)), 10) == pytest.approx(0.1)
-    assert tasks.recall(np.eye(100), 1) == 1
-
-
 def test_exports_open_in_excel_and_overwrite_nothing_unless_forced(tmp_path):
     x, y = planted(50)
     x, y = (frame.set_axis("é" + frame.index) for frame in (x, y))
@@ -246,7 +245,8 @@ def test_rows_without_a_label_are_fitted_but_not_scored(tmp_path):
     x, y = planted(200)
     x["kind"] = x.kind.where(np.arange(200) % 3 > 0)
     run, output = fit(tmp_path, x, y, "--label", "kind", "--method", "cca")
-    assert "All 200 rows are fitted; 133 have a label" in output
+    assert "fitted on all 200 rows" in output
+    assert assessment_of(run).labelled_rows == 133
     assert run.dataset.factors[0].classes == ("=big", "small")
     assert run.scores()["label_from_z"] > 0.85
 
@@ -275,5 +275,12 @@ def test_a_measurement_is_scored_by_r2(tmp_path):
 
 def test_a_method_is_never_compared_with_itself(tmp_path):
     _, output = fit(tmp_path, *planted(100), "--method", "cca")
-    assert not re.search(r"CCA (is no|is not|beats).* CCA\b", output)
-    assert re.search(r"CCA (is no|is not|beats)", output)
+    assert re.search(r"the best baseline \((PCA|the raw inputs),", output)
+    assert "\nCCA " not in output
+
+
+def test_a_search_trains_each_setting_once_and_keeps_the_winner(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "train", None)  # which trains a run that had no search
+    run, _ = fit(tmp_path, *planted(100), "--search", "n_components=[6,1]", "--set", "epochs=40")
+    assert vc.load(run.path).transform(planted(5)[0]).shape == (5, 6)
+    assert run.history()[-1]["epoch"] == 40

@@ -143,7 +143,7 @@ def plan(found: list[Table]) -> Plan:
                 st.selectbox(f"Normalise view {n} by", ("none", "utterance", "speaker"), width=200)
                 for n in (1, 2)
             ]
-    return plan_fit(pair_tables(found, checked(Layout, said)).complete(), method, settings, grid)
+    return plan_fit(pair_tables(found, checked(Layout, said)), method, settings, grid)
 
 
 def _uploader(uploads: _Uploads, slot: int) -> None:

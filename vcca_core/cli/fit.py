@@ -102,7 +102,7 @@ def fit(
         with progress_bar() as report:
             report("Reading the tables", 0)
             third = TableFile.at(annotations) if annotations else None
-            data = read_paired(TableFile.at(x), TableFile.at(y), layout, third).complete()
+            data = read_paired(TableFile.at(x), TableFile.at(y), layout, third)
             plan = plan_fit(data, method, settings, grid, seed, fold)
         typer.echo("\n".join(plan.understood()))
         if dry_run:

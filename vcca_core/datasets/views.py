@@ -103,11 +103,13 @@ class Columns(ViewKind):
     def read(self, file: TableFile) -> Matrix:
         return self.scaling.apply(self.read_table(file).arranged)
 
-    def read_table(self, file: TableFile, id_column: str | None = None) -> NewRows:
+    def read_table(
+        self, file: TableFile, id_column: str | None = None, keep_missing: bool = False
+    ) -> NewRows:
         from vcca_core.readers.tables.new_rows import read_new_rows
 
         names, count = self.file_columns or self.names, len(self.measures()) // self.layout.window
-        return read_new_rows(file, self.view, names, count, self.layout, id_column)
+        return read_new_rows(file, self.view, names, count, self.layout, id_column, keep_missing)
 
     def measures(self) -> list[str]:
         return list(self.names or (f"column {n + 1}" for n in range(len(self.scaling.centre))))

@@ -72,7 +72,7 @@ def _columns(run: Run, view: View) -> Columns:
 
 def _read(run: Run, file: TableFile, view: View, id_column: str | None) -> tuple[NewRows, Matrix]:
     kind = _columns(run, view)
-    rows = kind.read_table(file, id_column)
+    rows = kind.read_table(file, id_column, run.config.recipe.model.takes_missing)
     run.config.views[VIEWS.index(view)].require_like(rows.arranged, rows.name)
     return rows, kind.scaling.apply(rows.arranged)
 
@@ -85,7 +85,8 @@ def _partners(rows: NewRows, others: NewRows) -> Array:
     by_order = isinstance(ours[0], int)
     if len(places) < len(theirs) or (found < 0).all() or (by_order and len(ours) != len(theirs)):
         raise RunError(
-            f"The rows of {rows.name} and {others.name} do not pair. Give both the same IDs, each once."
+            f"The rows of {rows.name} and {others.name} do not pair. "
+            "Give both the same IDs, each once."
         )
     return found
 

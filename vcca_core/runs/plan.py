@@ -91,7 +91,7 @@ def plan_fit(
         method = DEFAULT_METHOD if suits else "vcca-private"
     chosen = find_method(method)
     if not chosen.kind.takes_missing:
-        data = data.complete() if hasattr(data, "complete") else data
+        data = data.complete()
     layout, labels = data.layout, {name: data.annotations[name] for name in data.layout.labels}
     label_kind = label_from_text(labels)[0].kind if labels else None
     by_id = np.argsort(codes(data.ids))  # so that the order of the files makes no difference
