@@ -201,7 +201,7 @@ def test_a_damaged_file_gives_finite_pairs_or_a_clear_error(file, edits):
 
 def test_exported_text_stays_text():
     cells = np.array(["007", "=1+1", "@a", "-5", "-a", 'é,"\n'], object)
-    content = to_csv({"=id": cells, "z": np.float32([[0.1, -2]] * 6)}).decode()
+    content = to_csv({"=id": cells, "z": np.float32([[0.1, -2]] * 6)}).decode("utf-8-sig")
     header, *rows = csv.reader(io.StringIO(content))
     assert header == ["'=id", "z_1", "z_2"]
     assert [row[0] for row in rows] == ["007", "'=1+1", "'@a", "-5", "'-a", 'é,"\n']
