@@ -4,123 +4,33 @@ The views are compared as they are, and again with the pairing broken in a way t
 whatever else ties the rows together. docs/verdicts.md gives the reasons and the error rates.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import special, stats
 
-from vcca_core.analysis.assessment import drift
 from vcca_core.analysis.assessment.features import (
     components,
     filled,
-    group_means,
     group_sums,
-    normal_scores,
     products,
     spaced_columns,
     standardised,
-    within_groups,
 )
 from vcca_core.analysis.assessment.layout import Layout
+from vcca_core.analysis.assessment.parts import Part, between, within
 from vcca_core.arrays import Array
 
-_MIN_ROWS = 5
-_MANY_GROUPS = 20
 # In standard deviations, for the measures in _whole_views: straight relations are the likeliest.
 _HANDICAPS = np.array([0, 0.2, 0.4, 0.4, 0.3, 0.6, 0.6])
 _PAIRS_SHARE = 0.3  # of the error rate goes to single pairs of columns, the rest to whole views
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Rows to compare, and what may be done to view 2 that changes nothing if it is unrelated."""
-
-    x: Array
-    y: Array
-    blocks: Array
-    flip: bool  # change the sign of whole blocks, or else shuffle the rows inside each block
-    clean: Callable[[Array], Array] | None = None  # takes groups or drift out of any feature
-    lost: float = 0  # the share of the rows' freedom that went into fitting trends to both views
-    series: bool = False
-
-
 def p_value(x: Array, y: Array, layout: Layout, random: np.random.Generator) -> float:
     """Of tamed views, between groups and within them."""
-    found = [_p_value(part, random) for part in (*_between(x, y, layout), *_within(x, y, layout))]
+    found = [_p_value(part, random) for part in (*between(x, y, layout), *within(x, y, layout))]
     return min(min(found) * len(found), 1) if found else 1
-
-
-def _between(x: Array, y: Array, layout: Layout) -> Iterator[Comparison]:
-    sizes = np.bincount(layout.groups)
-    if len(sizes) < _MIN_ROWS:
-        return
-    x, y = group_means(x, layout.groups), group_means(y, layout.groups)
-    if layout.drifts:
-        yield _series(x, y, layout.times if sizes.max() == 1 else np.arange(len(x)))
-        return
-    # Small groups and rows with gaps are noisier in both views, so like is swapped with like.
-    kinds = 10 * np.round(1.5 * np.log2(sizes / np.median(sizes))) + (4 * np.isnan(y).mean(1)) // 1
-    yield Comparison(normal_scores(x), normal_scores(y), kinds, flip=False)
-
-
-def _within(x: Array, y: Array, layout: Layout) -> Iterator[Comparison]:
-    groups = layout.groups
-    if layout.repeats is not None and layout.repeats.max() > 2 * groups.max():
-        # Rows repeat inside the named groups, so each set of them counts once.
-        repeats = pd.factorize(layout.repeats * len(groups) + groups)[0]
-        x, y = group_means(x, repeats), group_means(y, repeats)
-        groups = groups[np.unique(repeats, return_index=True)[1]]
-    rows = np.argsort(groups, kind="stable")
-    rows = rows[np.bincount(groups)[groups[rows]] > 1]
-    groups = pd.factorize(groups[rows])[0]
-    count = len(np.unique(groups))
-    if len(rows) - count < _MIN_ROWS or (count < _MIN_ROWS and not layout.named):
-        return
-    x, y = within_groups(x[rows], groups), within_groups(y[rows], groups)
-    visits = np.arange(len(rows)) - np.searchsorted(groups, groups)
-    curves = within_groups(np.vander(visits / visits.max(), 4)[:, :-1], groups)
-    x, y = (_without_rounding(_without_course(view, curves, groups)) for view in (x, y))
-    if not (filled(x).any() and filled(y).any()):
-        return
-
-    def clean(features: Array) -> Array:
-        return _without_rounding(within_groups(features, groups))
-
-    # Whole groups are flipped where there are enough: that asks nothing of the rows inside them.
-    drifts = layout.named and count < _MANY_GROUPS and drift.both_drift(x, y)
-    flip = drifts or count >= _MANY_GROUPS or not layout.named
-    if drifts and count < _MANY_GROUPS / 2:
-        yield _series(x, y, np.arange(len(x)), groups)
-    else:
-        lost = np.linalg.matrix_rank(curves) / (len(x) - count + 1)
-        yield Comparison(normal_scores(x), normal_scores(y), groups, flip, clean, lost)
-
-
-def _without_course(view: Array, curves: Array, groups: Array) -> Array:
-    """A course that all groups take from visit to visit is a trend, and is taken out."""
-    course = curves @ (np.linalg.pinv(curves, rtol=1e-8) @ filled(view))
-    if groups.max() + 1 >= _MANY_GROUPS / 2:
-        # Taking out a course that only a few groups follow would print it on all the others.
-        followed = group_sums(course * filled(view), groups)
-        course *= followed.sum(0) > 2 * np.sqrt(np.square(followed).sum(0))
-    rest: Array = view - course
-    return rest
-
-
-def _without_rounding(differences: Array) -> Array:
-    return np.where(abs(differences) < 1e-5, 0, differences)
-
-
-def _series(x: Array, y: Array, times: Array, groups: Array | None = None) -> Comparison:
-    def clean(features: Array) -> Array:
-        return normal_scores(drift.surprises(features, times))
-
-    rows = len(drift.surprises(x[:, :1], times))
-    blocks = np.arange(rows) // np.clip(rows // (24 if groups is None else 14), 1, 100)
-    lost = (drift.trend_terms(len(x)) + 2 + (0 if groups is None else groups.max())) / rows
-    return Comparison(standardised(x), standardised(y), blocks, True, clean, lost, series=True)
 
 
 @dataclass(frozen=True)
@@ -154,7 +64,7 @@ def _waves(values: Array) -> Array:
     return np.hstack([np.cos(np.pi * turns * special.ndtr(values)) for turns in (3, 4, 5)])
 
 
-def _p_value(part: Comparison, random: np.random.Generator) -> float:
+def _p_value(part: Part, random: np.random.Generator) -> float:
     if not (filled(part.x).any() and filled(part.y).any()):
         return 1
     x, y = (_Features.of(view, part.clean or np.asarray) for view in (part.x, part.y))
@@ -167,9 +77,7 @@ def _p_value(part: Comparison, random: np.random.Generator) -> float:
     return min(_whole_views(x, y, part, random) / (1 - _PAIRS_SHARE), best_pair / _PAIRS_SHARE)
 
 
-def _whole_views(
-    x: _Features, y: _Features, part: Comparison, random: np.random.Generator
-) -> float:
+def _whole_views(x: _Features, y: _Features, part: Part, random: np.random.Generator) -> float:
     """Several measures of agreement, of which the most striking is judged against its like."""
     rows, order = len(part.blocks), np.argsort(part.blocks, kind="stable")
     left, right, blocks = x.summary[order].T.copy(), y.summary[order], part.blocks[order]
@@ -223,14 +131,10 @@ def _best_pair(x: Array, y: Array, units: Array, lost: float) -> float:
     x, y = sorted((x, y), key=lambda view: -view.shape[1])
     y = spaced_columns(y, max(5_000_000_000 // x.size, 100))
     rows, count = len(x), len(np.unique(units))
-    sums = np.empty(x.shape[1])
-    partners = np.empty(x.shape[1], int)
-    for start in range(0, x.shape[1], 2000):
-        crossed = abs(x[:, start : start + 2000].T @ y)
-        sums[start : start + 2000], partners[start : start + 2000] = (
-            crossed.max(1),
-            crossed.argmax(1),
-        )
+    pieces = (abs(piece.T @ y) for piece in np.array_split(x, x.shape[1] // 2000 + 1, axis=1))
+    sums, partners = map(
+        np.concatenate, zip(*((p.max(1), p.argmax(1)) for p in pieces), strict=True)
+    )
     best = np.argsort(-sums)[:20]
     sums *= np.sqrt(max(1 - lost, 0))
     terms = group_sums(x[:, best] * y[:, partners[best]], units)

@@ -131,20 +131,17 @@ class Assessment(BaseModel, frozen=True):
 
     def _standing(self, task: Task) -> str:
         """Beside the baseline that did best."""
-        found = [one for one in self.comparison_list if one.task == task]
+        found = (one for one in self.comparison_list if one.task == task)
         closest = min(found, key=lambda one: one.lead)
         score = self._scores(task)[closest.baseline]
         style = ".0%" if score.metric == "accuracy" or task == "view 2" else ".2f"
-        rival = f"the best baseline ({BASELINES[closest.baseline]}, {score.score:{style}})"
-        if closest.verdict == "worse":
-            return f"worse than {rival}"
-        if all(one.verdict == "better" for one in found):
-            return f"better than {rival}"
-        return (
-            f"not clearly different from {rival}"
-            if closest.verdict == "unclear"
-            else "not clearly better than every baseline"
-        )
+        words = {
+            "better": "better than",
+            "worse": "worse than",
+            "unclear": "not clearly different from",
+        }
+        rival = f"{BASELINES[closest.baseline]}, {score.score:{style}}"
+        return f"{words[closest.verdict]} the best baseline ({rival})"
 
     def __str__(self) -> str:
         return "\n".join([" ".join(self.answer), *self.notes])
