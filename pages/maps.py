@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.charts import show
 from pages.panels.latent_maps import latent_maps
+from pages.panels.remap import stored_maps
 from pages.shell import cache, models, needs
 from pages.shell.controls import number_in_url
 from pages.shell.frame import frame
@@ -14,13 +15,19 @@ from vcca_core.datasets.views import Images
 
 run = frame("Latent maps", *needs.RESULTS)
 rows, results = cache.rows(run), cache.results(run)
-count = len(results["map_z"])
-st.markdown(
-    f"Each dot is one of {count:,} {rows.noun}s. Colour them by something that is known of them, "
-    f"and look at whether {SHARED} or {PRIVATE} sorts them by it."
-)
+maps = stored_maps(run)
+count = max(map(len, maps.values()), default=0)
 point = number_in_url("point", limit=count)
+if maps:
+    known = " or ".join(f"**{as_text(factor.title)}**" for factor in rows.dataset.factors[:3])
+    st.markdown(
+        f"Each dot is one of {count:,} {rows.noun}s. Colour them by {known or 'a column'}, and see "
+        f"whether a map sorts the colours. What both views have in common should show in {SHARED}"
+        + (f", and what only view 1 has in {PRIVATE}." if "h_x" in maps else ".")
+    )
 latent_maps(run, point)
+if not maps:
+    st.stop()
 
 (heading, name), *facts = ((key, values[point]) for key, values in rows.described.items())
 st.subheader(

@@ -9,7 +9,7 @@ from pages.shell import cache, models, needs
 from pages.shell.controls import choice, in_url, named_choice, row
 from pages.shell.frame import frame
 from pages.shell.warm_up import warm_up
-from pages.shell.words import PRIVATE, SHARED, as_text
+from pages.shell.words import NO_Z, SHARED, as_text
 from vcca_core.reports.confusion import confusion_counts, worst_confusion
 from vcca_core.reports.pictures import wrapped
 
@@ -22,8 +22,11 @@ left, right = st.columns([6, 5], gap="medium")
 with left:
     st.markdown(
         f"A linear SVM gets a few labels, and must classify {rows.dataset.noun}s that it has not "
-        f"seen. Look at how many it needs on {SHARED}, on {PRIVATE} and on the inputs themselves."
+        f"seen. Change the features, and look at how many labels it needs: a good {SHARED} needs "
+        "fewer than the inputs themselves."
     )
+    if "z" not in cache.maps(run):
+        st.info(NO_Z)
     with row():
         titles = [factor.title for factor in targets]
         target = titles.index(named_choice("Predict", titles, "target")) if len(titles) > 1 else 0

@@ -43,6 +43,6 @@ if digit is not None:
     with st.container(key="from_photo_maps"):
         st.subheader("Where it lands", anchor=False)
         rows = cache.rows(run)
-    if maps:
-        linked_maps(rows, maps, by_class(rows.labels, rows.classes), yours=spots)
+        if maps:
+            linked_maps(rows, maps, by_class(rows.labels, rows.classes), yours=spots)
 warm_up()

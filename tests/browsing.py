@@ -1,6 +1,7 @@
 """Visiting the real server in a real browser."""
 
 import os
+import shutil
 from contextlib import contextmanager
 
 import pytest
@@ -10,8 +11,7 @@ from servers import find_chromium, serving
 from pages.shell.navigation import PAGES
 
 PATHS = {name: "" if name == "Start" else script[6:-3] for name, script in PAGES.items()}
-
-
+LAPTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "color_scheme": "dark"}
 
 
@@ -28,11 +28,19 @@ def browser():
         yield playwright.chromium.launch(executable_path=find_chromium())
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("home")) as running:
         yield running
-    assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture(scope="module")
+def server(shared_server):
+    """Starting one is slow, so all files use the same. Each finds it without runs."""
+    earlier = len(shared_server.log.read_bytes())
+    yield shared_server
+    shutil.rmtree(shared_server.log.parent / "runs", ignore_errors=True)
+    assert b"Traceback" not in shared_server.log.read_bytes()[earlier:]
 
 
 @contextmanager
@@ -54,6 +62,25 @@ def visiting(browser, server, path="", **device):
 def settle(page):
     expect(page.locator("h1")).to_be_visible()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def follow(page, name):
+    page.locator(".st-key-navigation").get_by_role("link", name=name).click()
+    expect(page.locator(".st-key-here")).to_have_text(name)
+    settle(page)
+
+
+def chosen(page, name):
+    expect(page.get_by_role("radio", name=name, exact=True)).to_be_checked()
+    settle(page)
+
+
+def choose(page, name):
+    """Until the URL has changed, the server has not heard of the click."""
+    before = page.url
+    page.get_by_role("radio", name=name, exact=True).click()
+    expect(page).not_to_have_url(before)
+    chosen(page, name)
 
 
 def upload(page, content):

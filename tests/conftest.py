@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from browsing import browser, server  # noqa: F401
+from browsing import browser, server, shared_server  # noqa: F401
 
 import vcca_core as vc
 from vcca_core.datasets.noisy_mnist import NoisyMNIST

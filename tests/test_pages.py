@@ -2,11 +2,14 @@
 
 import re
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 import safetensors.numpy
 import streamlit
+from PIL import Image
 from scripts import html, labels, pictures, sound, visit
 from streamlit.testing.v1 import AppTest
 
@@ -14,14 +17,14 @@ import vcca_core as vc
 from pages.panels.remap import stored_maps
 from pages.shell import access
 from pages.shell.navigation import PAGES
-from pages.shell.words import as_text
+from pages.shell.words import NO_Z, as_text
 from vcca_core.datasets.example_tables import example
-from vcca_core.paths import app_folder
+from vcca_core.paths import app_folder, user_runs_folder
 from vcca_core.readers.tables.files import TableFile
 from vcca_core.readers.tables.layout import Layout
 from vcca_core.readers.tables.paired import read_paired
+from vcca_core.reports.posters import poster
 from vcca_core.runs.catalog import find_run, new_run_path
-from vcca_core.runs.folder import Run
 from vcca_core.runs.plan import plan_fit
 from vcca_core.runs.training import train_run
 from vcca_core.serving import host_secret
@@ -216,14 +219,49 @@ def test_compare_sorts_the_methods_and_keeps_variants_under_theirs():
     assert methods == sorted(methods, key=lambda method: method[1][0])
 
 
+@contextmanager
+def stored_results(name="t"):
+    """Those of a copy of a run on tables, to be changed."""
+    path = shutil.copytree(Path(__file__).parent / "format-1/tables", user_runs_folder() / name)
+    results = safetensors.numpy.load_file(path / "results.safetensors")
+    yield results
+    safetensors.numpy.save_file(results, path / "results.safetensors")
+
+
 @pytest.mark.parametrize(("spread", "is_unused"), [(0.01, True), (1, False)])
 def test_an_unused_h_x_gets_a_note_instead_of_a_map(spread, is_unused):
-    path = shutil.copytree(
-        Path(__file__).parent / "format-1/tables", new_run_path("t"), dirs_exist_ok=True
-    )
-    results = safetensors.numpy.load_file(path / "results.safetensors")
-    results["h_x"] *= spread / results["h_x"].std(0)
-    safetensors.numpy.save_file(results, path / "results.safetensors")
-    notes = [note.value for note in visit("pages/maps.py", run=path.name).info]
+    with stored_results() as results:
+        results["h_x"] *= spread / results["h_x"].std(0)
+    notes = [note.value for note in visit("pages/maps.py", run="t").info]
     assert any("is unused" in note for note in notes) == is_unused
-    assert list(stored_maps(Run(path))) == (["z"] if is_unused else ["z", "h_x"])
+    assert list(stored_maps(find_run("t"))) == (["z"] if is_unused else ["z", "h_x"])
+
+
+@pytest.mark.parametrize("empty", [["z"], ["z", "h_x"]])
+def test_a_z_without_dimensions_gets_a_note_and_is_not_offered(empty):
+    with stored_results() as results:
+        for name in empty:
+            del results[f"map_{name}"]
+    for script in ("pages/maps.py", "pages/compare.py", "pages/svm.py"):
+        page = visit(script, run="t", show="Maps")
+        assert any(NO_Z in note.value for note in page.info)
+    assert not {*empty, "both"} & {*page.segmented_control("features").options}
+
+
+def test_raw_columns_are_classified_whatever_their_units_and_gaps():
+    with stored_results("plain"):
+        pass
+    with stored_results("odd") as results:
+        results["x"] = (results["x"] + 5) * np.geomspace(1, 1e4, results["x"].shape[1], dtype="f4")
+    with stored_results("gaps") as results:
+        results["x"][::7, 0] = np.nan
+    plain, odd, gaps = (
+        float(visit("pages/svm.py", run=name, features="raw").metric[0].value.rstrip("%"))
+        for name in ("plain", "odd", "gaps")
+    )
+    assert plain == odd == pytest.approx(gaps, abs=10)
+
+
+def test_a_downloaded_picture_spells_accents_and_other_alphabets():
+    blank = [("", Image.new("RGBA", (8, 8)))]
+    assert len({poster(blank, legend={name: "red"}).tobytes() for name in "éüЖλ"}) == 4

@@ -2,15 +2,24 @@
 
 import numpy as np
 import pytest
+import torch
 
 import vcca_core as vc
 from vcca_core.analysis.maps import nearest
+from vcca_core.analysis.probes import probe
+from vcca_core.analysis.tasks import Splits
 from vcca_core.datasets.noisy_mnist import NoisyMNIST
 from vcca_core.paths import shipped_runs_folder
 from vcca_core.runs.catalog import find_run, shipped_runs
 from vcca_core.runs.folder import RESULTS, Run
 from vcca_core.runs.loaded import LoadedModel
+from vcca_core.runs.training import train_run
+from vcca_core.training.hardware import Hardware
+from vcca_core.training.loop import new_model, train
+from vcca_core.training.monitor import Monitor
 from vcca_core.training.recipes import RECIPES
+
+WITH_WEIGHTS = ["vcca", "vcca-private", "vcca-cross"]
 
 
 @pytest.mark.parametrize(
@@ -39,6 +48,43 @@ def test_each_shipped_run_is_a_whole_run_of_its_recipe(run):
     assert run.finished
 
 
+@pytest.mark.parametrize("name", WITH_WEIGHTS)
+def test_shipped_weights_give_the_terms_of_their_last_evaluation(splits, name):
+    """So today's loss is the one that they were trained on. Its samples differ, by a little."""
+    run = find_run(name)
+    torch.manual_seed(0)
+    with torch.no_grad():
+        terms = Monitor(splits["train"], splits["tune"], 2000)(run.model())
+    stored = run.history()[-1]
+    assert terms.keys() >= {"loss", "kl_z", "log_p_x", "log_p_y"}
+    for term in terms.keys() - {"orthogonality_x", "orthogonality_y"}:
+        assert terms[term] == pytest.approx(stored[term], rel=0.03), term
+
+
+@pytest.mark.parametrize("name", ["dcca", "mvae"])
+def test_training_again_repeats_the_first_epoch(splits, name):
+    """The shipped runs were trained in bfloat16, so not to the last digit."""
+    run, losses = find_run(name), []
+    config, pairs = run.config, splits["train"]
+
+    def stop(checkpoint):
+        losses.append(checkpoint.history[0]["training_loss"])
+        raise InterruptedError
+
+    model = new_model(config.recipe.model, config.views, pairs, config.seed)
+    hardware = Hardware.choose("cpu", "float32")
+    with pytest.raises(InterruptedError):
+        train(model, pairs, config.recipe.schedule, hardware, config.seed, on_checkpoint=stop)
+    print("FIRST", losses, run.history()[0]["training_loss"])
+    assert losses == pytest.approx([run.history()[0]["training_loss"]], rel=0.03)
+
+
+def test_solving_cca_again_gives_its_stored_scores(tmp_path, no_tsne):
+    again = train_run(tmp_path / "cca", RECIPES["cca"], 0, Hardware.choose("cpu", "float32"))
+    print("CCA", again.scores())
+    assert again.scores() == pytest.approx(find_run("cca").scores(), abs=0.002)
+
+
 def test_every_recipe_but_the_one_for_class_ships_its_results():
     assert RECIPES.keys() - {run.name for run in shipped_runs()} == {"quick"}
 
@@ -58,12 +104,20 @@ def test_no_baseline_is_much_weaker_than_in_the_paper(name, slack):
     assert find_run(name).scores()["test_error"] <= NoisyMNIST.published_errors[name] + slack
 
 
-def test_the_default_model_separates_shared_from_private():
-    assert isinstance(vc.load(), vc.VCCACross)
-    scores = find_run("vcca-cross").scores()
-    assert scores["digit_from_h_x"] <= 0.15
-    assert scores["rotation_from_z"] <= 0.10
-    assert scores["rotation_from_h_x"] >= 0.45
+def test_the_default_model_separates_shared_from_private(splits):
+    model, run = vc.load(), find_run("vcca-cross")
+    assert isinstance(model, vc.VCCACross)
+    parts = [part[:2500] for part in splits.values()]
+    digit, rotation = NoisyMNIST.factors
+    for name, encode, factor, low, high in [
+        ("digit_from_h_x", model.transform_private, digit, 0, 0.15),
+        ("rotation_from_z", model.transform, rotation, -0.02, 0.1),
+        ("rotation_from_h_x", model.transform_private, rotation, 0.45, 1),
+    ]:
+        features = Splits(*(encode(part.x) for part in parts))
+        score = probe(features, factor, Splits(*(p.factors[factor.name] for p in parts))).test
+        assert low <= score <= high
+        assert score == pytest.approx(run.scores()[name], abs=0.025)
 
 
 def test_a_saved_copy_of_a_shipped_run_keeps_its_results(tmp_path):
@@ -75,7 +129,7 @@ def test_the_checkpoints_fit_their_budget():
     assert sum(p.stat().st_size for p in shipped_runs_folder().rglob("*")) < 32 << 20
 
 
-@pytest.mark.parametrize("name", ["vcca", "vcca-private", "vcca-cross"])
+@pytest.mark.parametrize("name", WITH_WEIGHTS)
 def test_z_and_h_x_are_the_same_found_together_or_apart(name):
     model, x = LoadedModel(find_run(name)), vc.noisy_mnist("test").x[:20]
     z, h = model.latents(x)

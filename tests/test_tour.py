@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from browsing import settle, visiting
+from browsing import LAPTOP, choose, chosen, settle, visiting
 from playwright.sync_api import expect
 from scripts import html, labels, pictures, sound, visit
 
@@ -13,21 +13,9 @@ from pages.charts import diagram
 from vcca_core.datasets.noisy_mnist import noisy_mnist
 from vcca_core.estimators.lesson import teach
 
-LAPTOP = {"viewport": {"width": 1280, "height": 800}}
-
 
 def press(page, label):
     return sound(page.button[labels(page).index(label)].click().run())
-
-
-def chosen(page, name):
-    expect(page.get_by_role("radio", name=name, exact=True)).to_be_checked()
-    settle(page)
-
-
-def choose(page, name):
-    page.get_by_role("radio", name=name, exact=True).click()
-    chosen(page, name)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 import pytest
-from browsing import settle, visiting
+from browsing import LAPTOP, settle, visiting
 from playwright.sync_api import expect
 from scripts import sound, visit
 
@@ -29,7 +29,6 @@ from vcca_core.runs.training import train_run
 from vcca_core.training.hardware import Hardware
 
 SCRIPT = "pages/training.py"
-LAPTOP = {"viewport": {"width": 1280, "height": 800}}
 VISITOR = {"extra_http_headers": {"X-Forwarded-For": "192.0.2.1"}}
 
 
@@ -166,12 +165,12 @@ def test_training_survives_a_refresh_stops_resumes_and_can_be_explored(browser, 
             page.get_by_role("button", name="Start training").click()
             expect(page.get_by_text("Training: epoch 1 of 1")).to_be_visible()
             page.reload()
-            expect(page.get_by_alt_text("Ten digits")).to_be_visible()
+            expect(page.get_by_alt_text("Ten images")).to_be_visible()
             page.get_by_role("button", name="Stop").click()
             expect(page.get_by_text("Stopped. The run is saved")).to_be_visible()
             assert status(run).state == "stopped"
             settle(page)
-            for picture in (page.get_by_alt_text("Ten digits"), page.locator(".js-plotly-plot")):
+            for picture in (page.get_by_alt_text("Ten images"), page.locator(".js-plotly-plot")):
                 expect(picture.first).to_be_in_viewport(ratio=1, timeout=10_000)
             page.get_by_role("button", name="Resume").click()
             expect(page.get_by_text("misreads")).to_be_visible(timeout=240_000)

@@ -26,6 +26,7 @@ def test_large_uploads_take_turns_and_are_neither_kept_nor_written(server):
         while process.cpu_percent(0.3) > 10:  # it is warming up
             time.sleep(0.1)
         before = peak = process.memory_info().rss
+        written = process.io_counters().write_chars if psutil.LINUX else 0
 
         def send(row):
             content = saved(photo(images[row]), "JPEG").ljust(SIZE, b"\0")
@@ -37,7 +38,7 @@ def test_large_uploads_take_turns_and_are_neither_kept_nor_written(server):
         assert [answer.result() for answer in sent] == list(labels[: len(sent)])
         assert peak - before < 5 * SIZE
     if psutil.LINUX:  # only there does the count take in temporary files that never reach the disk
-        assert process.io_counters().write_chars < SIZE / 2
+        assert process.io_counters().write_chars - written < SIZE / 2
 
 
 def test_the_hosts_tables_arrive_whole_after_a_visit_to_your_digit(browser, server):

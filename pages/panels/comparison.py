@@ -7,7 +7,7 @@ from PIL import Image
 
 from pages.charts import show
 from pages.shell import cache
-from pages.shell.words import as_text, duration, method_name
+from pages.shell.words import NO_Z, as_text, duration, method_name
 from vcca_core.datasets.factors import Factor
 from vcca_core.reports.colours import Colouring, by_factor, by_number
 from vcca_core.reports.scatter import scatter
@@ -21,7 +21,7 @@ _POINTS = 2000
 def ranking(runs: Sequence[Run]) -> tuple[list[str], list[list[str]], list[Run]]:
     """The headings and rows of a table, with variants under their method; and its runs."""
     dataset = cache.rows(runs[0]).dataset
-    shown, published = measures(dataset, runs[0].scores()), dataset.published_errors
+    shown, published = measures(dataset, runs), dataset.published_errors
     if not shown:
         return [], [], list(runs)
     rows, order = [], []
@@ -57,19 +57,25 @@ def overlap_table(runs: Mapping[Run, str]) -> None:
 
 
 def maps(runs: Mapping[Run, str], columns: int) -> None:
-    first = next(iter(runs))
+    mapped = {run: label for run, label in runs.items() if "z" in cache.maps(run)}
+    for run in runs.keys() - mapped.keys():
+        st.info(f"{as_text(run.name)} has no map. {NO_Z}")
+    if not mapped:
+        return
+    first = next(iter(mapped))
     rows, (factor, colours) = cache.rows(first), _colours(first)
-    shown = measures(rows.dataset, first.scores())[:1]
+    shown = measures(rows.dataset, mapped)[:1]
     pictures = [
         (
             ": ".join([f"**{as_text(label)}**", *(m.text(run.scores()) for m in shown)]),
             small_map(run),
         )
-        for run, label in runs.items()
+        for run, label in mapped.items()
     ]
-    count = min(len(cache.results(first)["map_z"]), _POINTS)
-    caption = f"Each map is of z for {count:,} {rows.noun}s, coloured by {factor.title}."
-    caption += "".join(f" The figure is its score on the test split: {m.heading}." for m in shown)
+    count = min(len(cache.maps(first)["z"]), _POINTS)
+    caption = f"Each map shows z for {count:,} {rows.noun}s, coloured by {factor.title}."
+    for measure in shown:
+        caption += f" The number beside its name is {measure.meaning}."
     show.legend(list(colours.key.values()), colours.key)
     show.gallery(pictures, columns)
     st.caption(as_text(caption))
@@ -78,7 +84,7 @@ def maps(runs: Mapping[Run, str], columns: int) -> None:
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=128)
 def small_map(run: Run) -> Image.Image:
-    points, (_, colours) = cache.results(run)["map_z"][:_POINTS], _colours(run)
+    points, (_, colours) = cache.maps(run)["z"][:_POINTS], _colours(run)
     return scatter(points, colours.shades[: len(points)], colours.palette)
 
 

@@ -41,9 +41,11 @@ def targets(run: Run) -> list[Factor]:
 
 
 def features(run: Run) -> list[str]:
-    private = ["h_x", "both"] if run.config.recipe.model.has_private else []
+    latents = list(cache.maps(run))
+    if len(latents) > 1:
+        latents.append("both")
     raw = "pixels" if isinstance(run.dataset.views[0], Images) else "raw"
-    return ["z", *private, raw, *(n for n in ("PCA", "CCA") if n.lower() in cache.results(run))]
+    return [*latents, raw, *(n for n in ("PCA", "CCA") if n.lower() in cache.results(run))]
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=64)
@@ -59,8 +61,14 @@ def classify(run: Run, target: int, kind: str, count: int) -> Classified:
     if kind in ("PCA", "CCA"):  # stored for the shown rows, which the labelled ones lead
         stored = cache.results(run)[kind.lower()]
         learnt, new = stored[taught], stored[tested]
-    elif kind in ("pixels", "raw"):
+    elif kind == "pixels":
         learnt, new = pool.x[taught], shown.pairs.x[tested]
+    elif kind == "raw":
+        from sklearn.preprocessing import StandardScaler
+
+        # A missing value becomes 0, its column's mean.
+        scaled = StandardScaler().fit(pool.x).transform
+        learnt, new = (np.nan_to_num(scaled(x)) for x in (pool.x[taught], shown.pairs.x[tested]))
     else:
         which = {"z": slice(1), "h_x": slice(1, 2), "both": slice(2)}[kind]
         learnt = np.hstack([*explored.model.latents(pool.x[taught])][which])

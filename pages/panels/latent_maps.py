@@ -6,10 +6,10 @@ import streamlit as st
 
 from pages.charts import show
 from pages.components.linked_maps import linked_maps
-from pages.panels.remap import PERPLEXITIES, is_unused, maps_at
+from pages.panels.remap import PERPLEXITIES, maps_at, stored_maps
 from pages.shell import cache, models, needs
 from pages.shell.controls import choice, named_choice, row
-from pages.shell.words import PRIVATE, SHARED
+from pages.shell.words import NO_Z, PRIVATE, SHARED
 from vcca_core.analysis.maps import PERPLEXITY
 from vcca_core.reports.colours import by_factor, by_mistake, colourable
 from vcca_core.reports.export import to_csv
@@ -21,6 +21,10 @@ _MISTAKES = "SVM mistakes"
 
 def latent_maps(run: Run, chosen: int | None = None) -> None:
     rows, results = cache.rows(run), cache.results(run)
+    with st.container():
+        _say_what_has_no_map(run)
+    if not stored_maps(run):
+        return
     known = colourable(rows.dataset, rows.pairs)
     with row():
         options = [*known, _MISTAKES] if "predictions" in results else list(known)
@@ -30,13 +34,6 @@ def latent_maps(run: Run, chosen: int | None = None) -> None:
         perplexity = choice("Perplexity", PERPLEXITIES, "perplexity", PERPLEXITY)
     with st.container():
         maps = maps_at(run, perplexity)
-        if "map_h_x" not in results:
-            st.caption(f"{run.config.recipe.model.label} has no {PRIVATE}, so there is one map.")
-        for name, words in (("z", SHARED), ("h_x", PRIVATE)):
-            if is_unused(run, name):
-                st.info(f"{words} is unused: it is all but the same for every row. It has no map.")
-    if not maps:
-        return
 
     also = None if colour == _MISTAKES else known[colour]()
     colours = by_factor(*also) if also else by_mistake(results["predictions"] != rows.labels)
@@ -45,7 +42,7 @@ def latent_maps(run: Run, chosen: int | None = None) -> None:
         "t-SNE keeps near neighbours near. The size of a cluster and the distance between two "
         "clusters mean nothing."
     )
-    count = len(results["map_z"])
+    count = len(next(iter(maps.values())))
     coordinates = {name: values[:count] for name, values in rows.described.items()}
     coordinates |= {f"map_{name}": xy.astype("float32") for name, xy in maps.items()}
     with row():
@@ -54,6 +51,17 @@ def latent_maps(run: Run, chosen: int | None = None) -> None:
         show.download_file(
             "Download map coordinates (CSV)", partial(to_csv, coordinates), "map-coordinates.csv"
         )
+
+
+def _say_what_has_no_map(run: Run) -> None:
+    latents = cache.maps(run)
+    for name, words in (("z", SHARED), ("h_x", PRIVATE)):
+        if name in latents and name not in stored_maps(run):
+            st.info(f"{words} is unused: it is all but the same for every row. It has no map.")
+    if "z" not in latents:
+        st.info(NO_Z)
+    if "h_x" not in latents:
+        st.caption(f"This model has no {PRIVATE}, so there is no map of it.")
 
 
 def _latents(run: Run) -> bytes:

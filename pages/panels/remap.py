@@ -41,12 +41,10 @@ class Job:
 
 def stored_maps(run: Run) -> dict[str, Array]:
     """Of the latents that the model uses. t-SNE would blow the others' noise up into clusters."""
-    results = cache.results(run)
-    names = (name for name in ("z", "h_x") if f"map_{name}" in results)
-    return {name: results[f"map_{name}"] for name in names if not is_unused(run, name)}
+    return {name: points for name, points in cache.maps(run).items() if not _is_unused(run, name)}
 
 
-def is_unused(run: Run, name: str) -> bool:
+def _is_unused(run: Run, name: str) -> bool:
     """The methods that need no gradient keep the data's units, however small."""
     variances = cache.results(run).get(f"variance_{name}", np.ones(1))
     return run.config.recipe.model.by_gradient and bool(variances.max() < _UNUSED)
@@ -55,7 +53,7 @@ def is_unused(run: Run, name: str) -> bool:
 def maps_at(run: Run, perplexity: int) -> dict[str, Array]:
     """The maps that were asked for or, until they are ready, the stored ones."""
     stored = stored_maps(run)
-    if perplexity == PERPLEXITY:
+    if perplexity == PERPLEXITY or not stored:
         return stored
     job = _job(run, perplexity)
     if not job.started:

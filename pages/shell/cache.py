@@ -9,7 +9,7 @@ from pages.shell.rows import Rows
 from vcca_core.arrays import Array
 from vcca_core.datasets.base import DataSet
 from vcca_core.runs.catalog import shipped_runs
-from vcca_core.runs.folder import RESULTS, Run, RunError
+from vcca_core.runs.folder import RESULTS, Run
 
 BY_RUN: dict[Any, Any] = {Run: lambda run: run.identity}
 
@@ -25,10 +25,13 @@ def rows(run: Run) -> Rows:
 
 @st.cache_resource(show_spinner=False, hash_funcs=BY_RUN, max_entries=64)
 def results(run: Run) -> dict[str, Array]:
-    found = run.arrays(RESULTS)
-    if "map_z" not in found:
-        raise RunError(f"{RESULTS} of the run {run.name} lacks map_z.")
-    return found
+    return run.arrays(RESULTS)
+
+
+def maps(run: Run) -> dict[str, Array]:
+    """By the name of their latent. One that has no dimensions has no map."""
+    found = results(run)
+    return {name: found[f"map_{name}"] for name in ("z", "h_x") if f"map_{name}" in found}
 
 
 @st.cache_resource(show_spinner=False, max_entries=6)

@@ -7,6 +7,7 @@ from vcca_core.runs.folder import Run
 SHARED = ":blue[**shared (z)**]"
 PRIVATE = ":orange[**private (h_x)**]"
 PRIVATE_Y = ":orange[**private (h_y)**]"
+NO_Z = f"This model found nothing that the views share, so its {SHARED} has no dimensions."
 
 FEATURED = {"vcca-cross": "VCCA-cross", "vcca-private": "VCCA-private", "vcca": "VCCA"}
 

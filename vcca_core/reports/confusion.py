@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from vcca_core.arrays import Array
 from vcca_core.datasets.views import Images
+from vcca_core.reports.pictures import font
 
 _CELL, _MARGIN, _IMAGE = 64, 34, 42
 _RIGHT, _WRONG, _EMPTY = (11, 122, 110), (189, 31, 1), (28, 30, 36)
@@ -28,8 +29,8 @@ def confusion_picture(
     counts = confusion_counts(labels, predictions, size)
     worst = max(counts[worst_confusion(counts)], 1)
     picture = Image.new("RGB", (_MARGIN + size * _CELL,) * 2, (14, 15, 19))
-    pen, small = ImageDraw.Draw(picture), ImageFont.load_default(17)
-    large = ImageFont.load_default(min(24, max(110 // max(map(len, classes)), 9)))
+    pen, small = ImageDraw.Draw(picture), font(16)
+    large = font(min(22, max(100 // max(map(len, classes)), 9)))
     for place, name in enumerate(classes):
         heading = Image.new("L", (_CELL, _MARGIN))
         ImageDraw.Draw(heading).text((_CELL / 2, _MARGIN / 2), name, 255, large, "mm")

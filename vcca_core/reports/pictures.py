@@ -5,7 +5,7 @@ import io
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFont
 
 from vcca_core.arrays import Array
 from vcca_core.datasets.views import Images
@@ -62,6 +62,13 @@ def beside(pictures: Sequence[Image.Image], gap: int = 8) -> Image.Image:
 def inputs_and_grid(view: Images, inputs: Array, grid: Image.Image) -> Image.Image:
     """The layout of Figure 9. The inputs lie on the colour of z, which is all they pass on."""
     return beside([sheet(view, inputs[:, None], (SHARED_COLOUR, "white")), grid])
+
+
+def font(size: int) -> ImageFont.FreeTypeFont:
+    """Pillow's own has no accents, nor Greek or Cyrillic."""
+    from matplotlib import get_data_path
+
+    return ImageFont.truetype(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf", size)
 
 
 def png(picture: Image.Image) -> bytes:

@@ -4,13 +4,13 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import batched
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from vcca_core.reports.pictures import beside, stacked
+from vcca_core.reports.pictures import beside, font, stacked
 
 Labelled = tuple[str, Image.Image]
 
-_SIZE, _MARGIN = 20, 16
+_SIZE, _MARGIN = 18, 16
 
 
 def poster(
@@ -38,10 +38,10 @@ def poster(
 
 
 def _text(text: str, width: int) -> Image.Image:
-    font, lines = ImageFont.load_default(_SIZE), textwrap.wrap(text, int(1.9 * width / _SIZE))
-    length = max((font.getlength(line) for line in lines), default=0)
+    face, lines = font(_SIZE), textwrap.wrap(text, int(1.8 * width / _SIZE))
+    length = max((face.getlength(line) for line in lines), default=0)
     picture = Image.new("RGBA", (int(length) + 1, (_SIZE + 5) * len(lines) + 1), "white")
-    ImageDraw.Draw(picture).multiline_text((0, 0), "\n".join(lines), "black", font, spacing=5)
+    ImageDraw.Draw(picture).multiline_text((0, 0), "\n".join(lines), "black", face, spacing=5)
     return picture
 
 

@@ -1,5 +1,6 @@
 """A run's scores in words, and runs on the same rows ranked by them."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -31,13 +32,22 @@ class Measure:
     heading: str
     is_error: bool = False  # shown as the share of mistakes, where the score is an accuracy
 
+    @property
+    def meaning(self) -> str:
+        """What ends the sentence "This number is ..."."""
+        if self.is_error:
+            return "the share of test cases that a linear SVM on z gets wrong"
+        return f"its test score ({self.heading}), where higher is better"
+
     def text(self, scores: Mapping[str, float]) -> str:
-        score = scores[self.key]
+        if (score := scores.get(self.key)) is None:  # as when z has no dimensions
+            return "none"
         return f"{1 - score:.2%}" if self.is_error else f"{score:z.3f}"
 
 
-def measures(dataset: DataSet, scores: Mapping[str, float]) -> list[Measure]:
-    """Of z, with the one to rank by first."""
+def measures(dataset: DataSet, runs: Iterable[Run]) -> list[Measure]:
+    """The scores of z that any of the runs has, with the one to rank by first."""
+    scores = {name for run in runs for name in run.scores()}
     found = [
         Measure(f"{f.name}_from_z", f"Error on {f.title}", is_error=True)
         if f.kind == "class"
@@ -59,6 +69,6 @@ def on_the_same_rows(first: Run, second: Run) -> bool:
 def ranked(runs: Iterable[Run], key: str) -> dict[str, list[Run]]:
     """The runs of each method, the best first; and the method with the best run first."""
     methods: dict[str, list[Run]] = {}
-    for run in sorted(runs, key=lambda run: -run.scores()[key]):
+    for run in sorted(runs, key=lambda run: -run.scores().get(key, -math.inf)):
         methods.setdefault(run.config.recipe.model.label.partition(",")[0], []).append(run)
     return methods
