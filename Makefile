@@ -9,13 +9,16 @@ INSTALL := $(UV) pip install --compile-bytecode --python $(VENV)
 HAS := $(shell $(BIN)/python -c "import sys; print('%d.%d' % sys.version_info[:2])" 2>/dev/null)
 WANTS := $(shell cat .python-version)
 
-.PHONY: run test lint setup
+.PHONY: run test test-slow lint setup
 
 run: $(READY)
 	$(BIN)/streamlit run app.py
 
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile -m "not slow"
+
+test-slow: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .
