@@ -51,7 +51,8 @@ CLASSES: dict[str, type[TwoViewEstimator]] = {}  # by their `method`
 def _predicts(estimator: TwoViewEstimator) -> bool:
     if model := vars(estimator).get("model_"):
         return "x" in model.shared_views and "y" in model.decoded_views
-    return estimator.settings_class.decodes and not estimator.settings_class.one_view
+    kind = estimator.settings_class
+    return kind.translates or (kind.decodes and not kind.one_view)
 
 
 # scikit-learn's wrapper for data frame output would make X a required argument of transform.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -24,6 +24,7 @@ Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Dropout = Annotated[float, Field(ge=0, le=0.99)]
 ImageShape = tuple[Width, Width, Width]  # channels, height and width
+Group = Literal["joint", "coordinated", "factorised", "other"]
 
 
 class ViewShape(Settings):
@@ -68,6 +69,7 @@ class MethodSettings(Settings):
     """A method's parameters, and what can be said of it without loading it."""
 
     title: ClassVar[str] = ""  # its label, unless that depends on the settings
+    group: ClassVar[Group] = "other"  # the kind of representation that it learns
     # Called with the settings and the shapes. As "module:Class" it is imported only when needed.
     model_class: ClassVar[str | Callable[..., Any]]
     data_defaults: ClassVar[DataDefaults] = {}  # they take the place of the fields' own
@@ -75,6 +77,7 @@ class MethodSettings(Settings):
     by_gradient: ClassVar[bool] = True  # otherwise it is solved in one go
     capturable: ClassVar[bool] = False  # its step can be captured as a CUDA graph
     decodes: ClassVar[bool] = True  # from z back to view 1
+    translates: ClassVar[bool] = False  # it draws view 2 from z, although not view 1
     one_view: ClassVar[bool] = False  # it never looks at view 2
     takes_missing: ClassVar[bool] = False  # NaN, as a value that is not known
     keeps_zero: ClassVar[bool] = False  # it centres columns itself, and must see which are counts
@@ -89,6 +92,16 @@ class MethodSettings(Settings):
     def description(self) -> str:
         """What ends the sentence "This run is ..."."""
         return f"a baseline: {self.label}"
+
+    @property
+    def purpose(self) -> str:
+        """What it is for, in a sentence for a student."""
+        return ""
+
+    @property
+    def caveat(self) -> str:
+        """What to bear in mind when its scores stand beside those of other methods."""
+        return ""
 
     @property
     def variant(self) -> str:

@@ -6,6 +6,7 @@ from vcca_core.models.settings import DataDefaults, MethodSettings, Shapes, Weig
 
 
 class CCASettings(MethodSettings):
+    group = "coordinated"
     model_class = "vcca_core.models.cca.model:CCAModel"
     by_gradient = False
     data_defaults: ClassVar[DataDefaults] = {
@@ -19,6 +20,12 @@ class CCASettings(MethodSettings):
     @property
     def label(self) -> str:
         return "CCA" if self.method == "cca" else "Probabilistic CCA"
+
+    @property
+    def purpose(self) -> str:
+        if self.method == "pcca":
+            return "Reads CCA as a model of how both views arise, with a doubt about z."
+        return "Finds the linear mixes of each view's columns that correlate most."
 
     def check_shapes(self, shapes: Shapes) -> None:
         if self.n_components > (most := min(shape.columns for shape in shapes)):

@@ -9,8 +9,13 @@ from vcca_core.models.settings import CoderSettings
 
 class ContrastiveSettings(CoderSettings):
     title = "Contrastive"
+    group = "coordinated"
     model_class = "vcca_core.models.contrastive.model:ContrastiveModel"
     decodes = False
 
     method: Literal["contrastive"] = "contrastive"
     margin: Annotated[float, Field(gt=0, le=2)] = 0.5
+
+    @property
+    def purpose(self) -> str:
+        return "Puts a pair closer together than a mismatch, to search one view by the other."

@@ -7,7 +7,12 @@ from vcca_core.models.settings import CoderSettings, Weight
 
 class CorrNetSettings(CoderSettings):
     title = "CorrNet"
+    group = "coordinated"
     model_class = "vcca_core.models.corrnet.model:CorrNetModel"
 
     method: Literal["corrnet"] = "corrnet"
     correlation: Weight = 2.0
+
+    @property
+    def purpose(self) -> str:
+        return "Redraws both views from either, through codes that correlate."

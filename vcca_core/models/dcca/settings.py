@@ -8,6 +8,7 @@ from vcca_core.models.settings import CoderSettings, Positive
 
 
 class _Correlated(CoderSettings):
+    group = "coordinated"
     model_class = "vcca_core.models.dcca.model:DCCAModel"
     schedule_defaults: ClassVar[dict[str, Any]] = {"batch_size": 512}  # to measure correlations in
 
@@ -24,9 +25,17 @@ class DCCASettings(_Correlated):
     def label(self) -> str:
         return "DCCA, pre-trained" if self.pretraining else "DCCA"
 
+    @property
+    def purpose(self) -> str:
+        return "Trains two networks to give outputs that correlate."
+
 
 class DCCAESettings(_Correlated):
     title = "DCCAE"
 
     method: Literal["dccae"] = "dccae"
     reconstruction: Positive = 1e-3
+
+    @property
+    def purpose(self) -> str:
+        return "DCCA whose outputs must also redraw their own views."

@@ -12,6 +12,7 @@ Count = Annotated[int, Field(ge=0, le=MAX_WIDTH)]
 class FactorsSettings(MethodSettings):
     """A fit replaces each None by the size that it chose."""
 
+    group = "factorised"
     model_class = "vcca_core.models.factors.model:FactorsModel"
     by_gradient = False
     takes_missing = True
@@ -30,6 +31,10 @@ class FactorsSettings(MethodSettings):
     @property
     def description(self) -> str:
         return "a factor model for tables: linear, and bent only where that predicts better"
+
+    @property
+    def purpose(self) -> str:
+        return "Splits two tables into shared and private factors, even on few rows."
 
     @property
     def has_private(self) -> bool:

@@ -7,6 +7,7 @@ from vcca_core.models.settings import DataDefaults, MethodSettings, Positive, Wi
 
 class KernelCCASettings(MethodSettings):
     title = "Kernel CCA"
+    group = "coordinated"
     model_class = "vcca_core.models.kernel_cca.model:KernelCCAModel"
     by_gradient = decodes = False
     data_defaults: ClassVar[DataDefaults] = {
@@ -20,3 +21,7 @@ class KernelCCASettings(MethodSettings):
     n_landmarks: Width = 1000
     bandwidth: Positive = 1.0
     ridge: Positive = 0.01
+
+    @property
+    def purpose(self) -> str:
+        return "CCA that can follow a curved relation, without a network."

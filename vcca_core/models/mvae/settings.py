@@ -6,6 +6,7 @@ from vcca_core.models.settings import CoderSettings, Shapes, Weight
 
 
 class MVAESettings(CoderSettings):
+    group = "joint"
     model_class = "vcca_core.models.mvae.model:MVAEModel"
 
     method: Literal["mvae"] = "mvae"
@@ -15,6 +16,11 @@ class MVAESettings(CoderSettings):
     @property
     def label(self) -> str:
         return "MVAE-var" if self.cross_entropy else "MVAE"
+
+    @property
+    def purpose(self) -> str:
+        scoring = ", with view 2 read as chances" if self.cross_entropy else ""
+        return f"Redraws both views from view 1 alone{scoring}."
 
     def keeps_units(self, index: int) -> bool:
         return self.cross_entropy and index == 1

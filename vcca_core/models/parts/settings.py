@@ -8,6 +8,13 @@ from vcca_core.arrays import Matrix
 from vcca_core.models.settings import Data, DataDefaults, Layers, MethodSettings, Width
 
 LABELS = {"k-means": "k-means", "nmf": "NMF", "semi-nmf": "Semi-NMF", "convex-nmf": "Convex-NMF"}
+PURPOSES = {
+    "k-means": "Puts each row of view 1 in one cluster.",
+    "nmf": "Builds view 1 by adding parts, none of them negative.",
+    "semi-nmf": "NMF whose parts may be negative, as soft clusters.",
+    "convex-nmf": "Semi-NMF whose parts are blends of real rows.",
+    "deep-semi-nmf": "Semi-NMF in layers, for parts made of parts.",
+}
 
 
 def _parts(data: Data) -> int:
@@ -16,6 +23,7 @@ def _parts(data: Data) -> int:
 
 
 class Factorisation(MethodSettings):
+    group = "factorised"
     model_class = "vcca_core.models.parts.model:PartsModel"
     by_gradient, one_view = False, True
     data_defaults: ClassVar[DataDefaults] = {"n_components": _parts}
@@ -26,6 +34,10 @@ class Factorisation(MethodSettings):
     @property
     def label(self) -> str:
         return LABELS.get(self.method, "Deep Semi-NMF")
+
+    @property
+    def purpose(self) -> str:
+        return PURPOSES[self.method]
 
     @property
     def layers(self) -> list[int]:

@@ -13,9 +13,14 @@ class RawSettings(MethodSettings):
 
     method: Literal["raw"] = "raw"
 
+    @property
+    def purpose(self) -> str:
+        return "View 1 as it is: the score that a method has to beat."
+
 
 class PCASettings(MethodSettings):
     title = "PCA"
+    group = "factorised"
     model_class = "vcca_core.models.pca.model:PCAModel"
     by_gradient, one_view = False, True
     data_defaults: ClassVar[DataDefaults] = {
@@ -24,6 +29,10 @@ class PCASettings(MethodSettings):
 
     method: Literal["pca"] = "pca"
     n_components: Width = 10
+
+    @property
+    def purpose(self) -> str:
+        return "Keeps the directions in which view 1 varies most."
 
     def check_values(self, x: Matrix, y: Matrix, training_rows: int) -> None:
         if self.n_components > (most := min(training_rows, x.shape[1])):

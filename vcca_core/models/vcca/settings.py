@@ -11,6 +11,7 @@ Likelihood = Literal["auto", "bernoulli", "gaussian"]
 
 
 class VCCASettings(common.MethodSettings):
+    group = "joint"
     model_class = "vcca_core.models.vcca.model:VCCAModel"
     capturable = True
     data_defaults: ClassVar[common.DataDefaults] = {
@@ -62,6 +63,12 @@ class VCCASettings(common.MethodSettings):
         if self.cross_prediction:
             return f"{self.label} with cross-prediction"
         return f"the paper's {self.label} at {self.variant}"
+
+    @property
+    def purpose(self) -> str:
+        if self.n_private:
+            return "VCCA with a private variable for what each view keeps to itself."
+        return "Learns one uncertain z from which both views can be drawn."
 
     def likelihood(self, index: int, shape: ViewShape) -> str:
         kind = self.likelihoods[index]

@@ -11,6 +11,7 @@ from vcca_core.models.settings import ImageShape, Layers, Positive, Shapes, Weig
 
 class CrossSettings(common.MethodSettings):
     title = "VCCA-cross"
+    group = "joint"
     model_class = "vcca_core.models.vcca_cross.model:CrossModel"
     capturable = True
     schedule_defaults: ClassVar[dict[str, Any]] = {
@@ -48,6 +49,15 @@ class CrossSettings(common.MethodSettings):
     @property
     def has_private(self) -> bool:
         return True
+
+    @property
+    def purpose(self) -> str:
+        return "Keeps in z only what the views share, and the rest in private variables."
+
+    @property
+    def caveat(self) -> str:
+        extras = "convolutions and jitter" if self.jitter else "convolutions"
+        return f"It has {extras}, so it is not like-for-like with the others."
 
     def keeps_units(self, index: int) -> bool:
         return True
