@@ -173,23 +173,26 @@ def test_equation_15_ignores_scale_and_spans_0_to_1(seed, columns, scale):
     assert orthogonality_score(z, h - z @ torch.linalg.lstsq(z, h).solution).item() < 1e-20
 
 
-def test_in_vcca_cross_only_view_2_shapes_z():
+@pytest.mark.parametrize(("z_from", "more"), [("both", set()), ("x", {"squared_error_y", "kl_z"})])
+def test_in_vcca_cross_only_the_other_view_shapes_z(z_from, more):
     torch.manual_seed(0)
     shape = ViewShape(columns=64, unit_interval=True)
-    model = CrossSettings(hidden=(8,)).build((shape, shape))
+    model = CrossSettings(hidden=(8,), z_from=z_from).build((shape, shape))
     terms = model(torch.rand(8, 64), torch.rand(8, 64)).terms
-    encoder = list(model.z_encoder.parameters())
+    encoder = list(model.parts("x").z_encoder.parameters())
 
     def reaches_z(term):
         grads = torch.autograd.grad(term, encoder, allow_unused=True, retain_graph=True)
         return any(grad is not None and grad.any() for grad in grads)
 
-    assert {name for name, term in terms.items() if reaches_z(term)} == {
-        "mismatch",
-        "loss",
-        "squared_error_y",
-        "kl_z",
-    }
+    assert {name for name, term in terms.items() if reaches_z(term)} == {"mismatch", "loss"} | more
+
+
+def test_an_even_field_of_displacements_is_a_shift():
+    image, field = torch.rand(1, 3, 20, 10), torch.zeros(1, 2, 25)
+    field[0, 1] = 1  # a tenth of the height
+    shifted = warp(image, torch.zeros(1, 6), field.flatten(1))
+    torch.testing.assert_close(shifted[..., :-2, :], image[..., 2:, :], atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize(("height", "width"), [(9, 9), (9, 15), (15, 9)])

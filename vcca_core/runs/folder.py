@@ -105,6 +105,8 @@ class Run:
     def arrays(self, name: str) -> dict[str, Array]:
         with self.reading(name) as path:
             arrays = safetensors.numpy.load(path.read_bytes())
+            if name in (WEIGHTS, STATE):
+                return migrations.current_weights(arrays, self.config.recipe.model.method)
             return migrations.current_results(arrays) if name == RESULTS else arrays
 
     def json(self, name: str) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 
 from vcca_core.arrays import Array
 from vcca_core.datasets.factors import MAX_CLASSES, Kind, as_numbers
-from vcca_core.models.migrations import recipe_from_format_1
+from vcca_core.models.migrations import current_cross_name, recipe_from_format_1
 
 FORMAT = 2
 
@@ -41,6 +41,13 @@ def current_scores(stored: dict[str, float]) -> dict[str, float]:
 def current_results(stored: dict[str, Array]) -> dict[str, Array]:
     latents = (name for name in ("z", "h_x") if name in stored)
     return {f"variance_{name}": stored[name].var(0) for name in latents} | stored
+
+
+def current_weights(stored: dict[str, Array], method: str) -> dict[str, Array]:
+    """Also of a training state."""
+    if method != "vcca-cross":
+        return stored
+    return {current_cross_name(name): array for name, array in stored.items()}
 
 
 def current_rows(stored: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:

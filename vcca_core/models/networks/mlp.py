@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from vcca_core.models.networks.dropout import dropout
@@ -12,11 +13,17 @@ START_SPREAD = 0.1
 
 
 class MLP(nn.Module):
-    """Linear layers with ReLUs between them and dropout before each, the first included."""
+    """Linear layers with ReLUs between them and dropout before each, the first included.
 
-    def __init__(self, widths: Sequence[int], dropout: float = 0.0) -> None:
+    With `layer_norm`, LayerNorm and SiLU take the place of each ReLU.
+    """
+
+    def __init__(
+        self, widths: Sequence[int], dropout: float = 0.0, layer_norm: bool = False
+    ) -> None:
         super().__init__()
         self.layers = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise(widths))
+        self.norms = nn.ModuleList(map(nn.LayerNorm, widths[1:-1] if layer_norm else ()))
         self.dropout = dropout
 
     @torch.no_grad()
@@ -34,6 +41,9 @@ class MLP(nn.Module):
         units = dropout(inputs.flatten(0, -2), rate)
         units = units if centre is None else units - centre
         for depth, layer in enumerate(self.layers):
-            units = layer(dropout(units.relu_(), rate) if depth else units)
+            if depth:
+                active = F.silu(self.norms[depth - 1](units)) if self.norms else units.relu_()
+                units = dropout(active, rate)
+            units = layer(units)
         # What follows a network is sums of logarithms, which need full precision.
         return units.to(inputs.dtype).view(*inputs.shape[:-1], -1)
