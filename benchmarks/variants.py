@@ -1,8 +1,8 @@
-"""How many generated variants keep their digit, by a classifier that is trained separately.
+"""How well a model draws, with a classifier that is trained separately as the judge.
 
     python -m benchmarks.variants vcca-cross vcca-private
 
-Each test digit's z is decoded with one untempered draw of h_x from N(0, I).
+A variant is a test digit's z, decoded with one untempered draw of h_x from N(0, I).
 """
 
 import numpy as np
@@ -14,9 +14,12 @@ import vcca_core as vc
 from vcca_core.analysis.traversals import prior_samples
 from vcca_core.arrays import Array
 from vcca_core.datasets.noisy_mnist import SIDE, DigitPairs
+from vcca_core.estimators.base import TwoViewEstimator
 from vcca_core.models.networks import ConvNet
+from vcca_core.runs.catalog import find_run
 
 EPOCHS, BATCH = 5, 100
+SPREAD_ROWS, SPREAD_DRAWS = 500, 32
 
 
 def train_judge(training: DigitPairs) -> ConvNet:
@@ -43,14 +46,35 @@ def accuracy(judge: ConvNet, pixels: Array, labels: Array) -> float:
     return float(np.mean(torch.cat([judge(c).argmax(1) for c in chunks]).numpy() == labels))
 
 
+def grey_share(pixels: Array) -> float:
+    """Of the pixels above 0.2, the share that is below 0.8."""
+    return float(np.mean(pixels[pixels > 0.2] < 0.8))
+
+
+def measures(model: TwoViewEstimator, pairs: DigitPairs, judge: ConvNet) -> dict[str, float]:
+    z, sizes = model.transform(pairs.x), model.model_.sizes
+    h = model.transform_private(pairs.x) if sizes["h_x"] else None
+    variants = model.decode(z, prior_samples(len(z), sizes["h_x"], seed=0))
+    draws = [
+        model.decode(z[:SPREAD_ROWS], prior_samples(SPREAD_ROWS, sizes["h_y"], seed), view=2)
+        for seed in range(SPREAD_DRAWS)
+    ]
+    return {
+        "Squared error of view 1": float(np.square(model.decode(z, h) - pairs.x).sum(1).mean()),
+        "Grey share of a variant's ink": grey_share(variants),
+        "Variants that keep their digit": accuracy(judge, variants, pairs.labels),
+        "Spread of view 2 over h_y": float(np.std(draws, axis=0).mean()),
+    }
+
+
 def main(runs: list[str]) -> None:
     judge, test = train_judge(vc.noisy_mnist("train")), vc.noisy_mnist("test")
-    print(f"The judge reads {accuracy(judge, test.x, test.labels):.2%} of the real test digits.")
+    read, grey = accuracy(judge, test.x, test.labels), grey_share(test.x)
+    print(f"The judge reads {read:.2%} of the real test digits, whose grey share is {grey:.2f}.")
     for run in runs:
-        model = vc.load(run)
-        h = prior_samples(len(test), model.model_.sizes["h_x"], seed=0)
-        variants = model.decode(model.transform(test.x), h)
-        print(f"{run}: {accuracy(judge, variants, test.labels):.2%} keep their digit")
+        print(f"\n{run}")
+        for name, value in (measures(vc.load(run), test, judge) | find_run(run).scores()).items():
+            print(f"  {name}: {value:.4f}")
 
 
 if __name__ == "__main__":

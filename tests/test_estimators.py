@@ -12,7 +12,6 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import vcca_core as vc
 from vcca_core.analysis.history import with_bound
-from vcca_core.analysis.probes import linear_r2
 from vcca_core.models.distributions import Bernoulli, Gaussian
 
 
@@ -37,8 +36,8 @@ def test_training_recovers_planted_shared_and_private_factors():
     model = small(n_components=1, hidden=(64,), dropout=0.05, epochs=30, stds=(0.3, 0.3))
     model.fit(x[:2500], y[:2500])
     found = model.transform(x), model.transform_private(x), model.transform_private(Y=y)
-    r2 = [[linear_r2(f[:2500], t[:2500], f[2500:], t[2500:]) for t in (z, h_x, h_y)] for f in found]
-    assert np.array(r2) == pytest.approx(np.eye(3), abs=0.15)
+    r2 = np.corrcoef(np.hstack(found)[2500:].T, np.stack([z, h_x, h_y])[:, 2500:])[:3, 3:] ** 2
+    assert r2 == pytest.approx(np.eye(3), abs=0.15)
 
 
 def test_predictions_and_reconstructions_come_back_in_the_datas_units(fitted, tables):
@@ -105,7 +104,7 @@ def test_vcca_cross_takes_colour_images_of_any_shape(tmp_path):
     loaded = vc.load(tmp_path / "run")
     assert loaded.config_.views[0].image == loaded.image_shape == (3, 6, 10)
     assert np.array_equal(loaded.decode(loaded.transform(x)), model.decode(model.transform(x)))
-    assert model.model_.z_encoder.features[0].in_channels == 3
+    assert model.model_.parts("x").z_encoder.features[0].in_channels == 3
     with pytest.raises(ValueError, match="does not have 180 values"):
         model.set_params(image_shape=(3, 6, 6)).fit(x, x)
 

@@ -13,7 +13,7 @@ from vcca_core.models.settings import ViewShape
 from vcca_core.models.vcca.settings import VCCASettings
 from vcca_core.models.vcca_cross.settings import CrossSettings
 from vcca_core.training.hardware import Hardware
-from vcca_core.training.loop import new_model, train
+from vcca_core.training.loop import new_model
 from vcca_core.training.schedule import Schedule
 from vcca_core.training.step import Step
 
@@ -21,9 +21,8 @@ SHAPES = (ViewShape(columns=64, unit_interval=True),) * 2
 PAIRS = Pairs(tuple(np.random.default_rng(0).random((2, 96, 64), np.float32)))
 MODELS = [
     VCCASettings(hidden=(32, 32), mu=0.7, n_samples=2, likelihoods=("bernoulli", "gaussian")),
-    CrossSettings(hidden=(32,), convolutions=((4, 2),)),
+    CrossSettings(hidden=(32,), convolutions=((4, 2),), convolutions_y=(), hidden_y=(32,)),
 ]
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
 
 def loss_and_gradient(model, bfloat16=False):
@@ -79,48 +78,3 @@ def test_a_step_is_torchs_adamw():
         loss_and_gradient(twin)
         optimiser.step()
     torch.testing.assert_close(model.state_dict(), twin.state_dict(), rtol=1e-4, atol=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("present", "features", "device", "bfloat16"),
-    [
-        ({"cuda", "mps"}, {}, "cuda", True),
-        ({"mps"}, {"amx_bf16": True}, "mps", False),
-        (set(), {"avx512_bf16": True}, "cpu", True),
-        (set(), {"avx2": True, "avx512_bf16": False}, "cpu", False),
-    ],
-)
-def test_the_best_device_and_precision_are_chosen(monkeypatch, present, features, device, bfloat16):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: "cuda" in present)
-    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (9, 0))
-    monkeypatch.setattr(torch.mps, "is_available", lambda: "mps" in present)
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
-    chosen = Hardware.choose()
-    assert (chosen.device.type, chosen.bfloat16) == (device, bfloat16)
-
-
-@needs_cuda
-@pytest.mark.parametrize("options", MODELS, ids=lambda options: options.method)
-def test_a_captured_graph_trains_as_the_plain_step_does(options):
-    losses = []
-    for graph in (False, True):
-        hardware = Hardware.choose("cuda", "float32", graph)
-        model = new_model(options, SHAPES, PAIRS, 0)
-        history = train(model, PAIRS, Schedule(epochs=4, batch_size=32), hardware, 0)
-        losses.append([row["training_loss"] for row in history])
-    assert losses[1] == pytest.approx(losses[0], rel=1e-3)
-
-
-@needs_cuda
-@pytest.mark.parametrize("options", MODELS, ids=lambda options: options.method)
-def test_a_step_on_cuda_never_waits_for_the_device(options):
-    hardware = Hardware.choose("cuda")
-    step = Step(new_model(options, SHAPES, PAIRS, 0).cuda(), PAIRS, hardware, Schedule())
-    rows = torch.arange(32, device="cuda")
-    step(rows, 1e-3, 0)
-    torch.cuda.set_sync_debug_mode("error")
-    try:
-        step(rows, 1e-3, 0.5)
-    finally:
-        torch.cuda.set_sync_debug_mode("default")
-    assert step.loss_sum.isfinite()

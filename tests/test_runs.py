@@ -8,7 +8,6 @@ import pytest
 import torch
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from servers import free_port
 
 import vcca_core as vc
 from vcca_core.runs import files
@@ -137,13 +136,11 @@ def test_a_truncated_file_is_named(saved, name, kept):
 
 
 def test_torchrun_trains_one_model_in_two_processes(tmp_path):
-    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    command += ["--master-addr=127.0.0.1", f"--master-port={free_port()}"]
-    command += ["-m", "vcca_core", "train", "quick", f"--out={tmp_path / 'run'}", "--device=cpu"]
-    command += ["--set=epochs=1", "--set=hidden=[32]", "--set=convolutions=[[8,2],[16,2]]"]
-    subprocess.run(
-        [*command, "--set=map_points=100", "--set=consistency=1"], check=True, timeout=300
-    )
+    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
+    command += ["-m", "vcca_core", "train", "quick", "--out", tmp_path / "run", "--device=cpu"]
+    small = ["epochs=1", "hidden=[16]", "hidden_y=[16]", "convolutions=[[8,2],[16,2]]"]
+    small += ["batch_size=500", "evaluations_per_epoch=1", "map_points=100", "consistency=1"]
+    subprocess.run(command + [f"--set={change}" for change in small], check=True, timeout=300)
     run = Run(tmp_path / "run")
     assert run.config.hardware.endswith("2 processes")
     assert run.scores()["test_error"] < 0.12

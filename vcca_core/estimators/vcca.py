@@ -27,9 +27,10 @@ class VCCA(TwoViewEstimator):
             0 is the paper's bound. None is 3 to 20, by the number of rows.
         orthogonality: Weight of equation 15, for both views, as a penalty.
         n_samples: L, the samples drawn of each latent variable.
-        initialisation: "torch" is torch's own. "he" is He's, with centred inputs and outputs that
-            start at the data's mean. "narrow" adds narrow posteriors and a last decoder layer of
-            zeros, which deep networks need. None is "narrow" for pixels or 20,000 rows, else "he".
+        initialisation: "torch" is torch's own, and "uniform" that of the paper's authors. "he" is
+            He's, with centred inputs and outputs that start at the data's mean. "narrow" adds
+            narrow posteriors and a last decoder layer of zeros. None is "narrow" for pixels or
+            20,000 rows, else "he".
         warm_up: The share of the training over which the KL terms rise to their full weight.
             Without it h_y can fall to its prior before the decoder has found a use for it.
         epochs: Passes over the data. With None, training stops when the loss on held-out rows
@@ -40,7 +41,7 @@ class VCCA(TwoViewEstimator):
         weight_decay: AdamW's.
         device: "auto" (CUDA, else MPS, else the CPU), "cuda", "mps" or "cpu".
         precision: "auto" (bfloat16 where the hardware has it), "float32" or "bfloat16".
-        cuda_graph: Whether to capture the step as a CUDA graph.
+        cuda_graph: On CUDA, whether to capture the step as one graph.
         random_state: Seed of the weights, the batches and the noise.
         verbose: Whether a terminal or notebook shows a progress bar.
 

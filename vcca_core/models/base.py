@@ -33,6 +33,7 @@ class TwoViewModel(nn.Module, ABC):
     shared_views: tuple[View, ...] = ("x",)  # the views from which z can be inferred
     decoded_views: tuple[View, ...] = ("x", "y")  # and those that can be drawn from z
     min_batch = 2
+    capturable = False  # as its settings declare
     has_phases = False  # some of its weights rest during a part of the training
 
     def __init__(self, z: int, h_x: int = 0, h_y: int = 0) -> None:

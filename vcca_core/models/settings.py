@@ -75,7 +75,8 @@ class MethodSettings(Settings):
     data_defaults: ClassVar[DataDefaults] = {}  # they take the place of the fields' own
     schedule_defaults: ClassVar[Mapping[str, Any]] = {}
     by_gradient: ClassVar[bool] = True  # otherwise it is solved in one go
-    capturable: ClassVar[bool] = False  # its step can be captured as a CUDA graph
+    # Whether its step can be captured as a CUDA graph: it then may read no value back to the host.
+    capturable: ClassVar[bool] = False
     decodes: ClassVar[bool] = True  # from z back to view 1
     translates: ClassVar[bool] = False  # it draws view 2 from z, although not view 1
     one_view: ClassVar[bool] = False  # it never looks at view 2
@@ -135,6 +136,7 @@ class MethodSettings(Settings):
         self.check_shapes(shapes)
         kind = type(self).model_class
         model: TwoViewModel = (resolve_name(kind) if isinstance(kind, str) else kind)(self, shapes)
+        model.capturable = self.capturable
         return model
 
 

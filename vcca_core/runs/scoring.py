@@ -66,8 +66,7 @@ def _write_for_report(
     from vcca_core.runs.assessments import SCORE_NAMES, assessment_of
 
     def all_latents(pairs: Pairs) -> dict[str, Array]:
-        own = {"h_y": private_means(model, "y", pairs.y)} if model.sizes["h_y"] else {}
-        return _latents(model, pairs) | own
+        return _latents(model, pairs) | _private_y(model, pairs)
 
     order = {"positions": run.dataset.positions()}
     files.write_arrays(run.path / LATENTS, all_latents(run.dataset.whole()) | order)
@@ -90,9 +89,13 @@ def _latents(model: TwoViewModel, pairs: Pairs) -> dict[str, Array]:
     return {"z": z, "h_x": h} if h.size else {"z": z}
 
 
+def _private_y(model: TwoViewModel, pairs: Pairs) -> dict[str, Array]:
+    return {"h_y": private_means(model, "y", pairs.y)} if model.sizes["h_y"] else {}
+
+
 def evaluate_run(run: Run, report: Report = silent) -> dict[str, float]:
     """The scores again, from the run's weights."""
-    model = run.model().to(Hardware.choose().device)
+    model = Hardware.choose().place(run.model())
     report("Making the pairs", 0)
     splits = [run.dataset.split(name) for name in SPLITS]
     features = _features(model, splits, report)
@@ -106,7 +109,7 @@ def _features(
     found: list[dict[str, Array]] = []
     for part in splits:
         report("Encoding", len(found) / len(splits))
-        found.append(_latents(model, part))
+        found.append(_latents(model, part) | _private_y(model, part))
     return {name: Splits(*(latents[name] for latents in found)) for name in found[0]}
 
 
@@ -119,6 +122,7 @@ def _probes(
         )
         for factor in dataset.factors
         for name, values in features.items()
+        if name != "h_y" or factor is dataset.factors[0]  # the others are known of view 1
     }
 
 

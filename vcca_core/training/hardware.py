@@ -1,7 +1,6 @@
 """Where to train, and in which precision."""
 
 import ctypes
-import os
 import platform
 import re
 from collections.abc import Iterator
@@ -12,26 +11,35 @@ import torch
 import torch.distributed as dist
 
 from vcca_core.models.threads import threads_for
+from vcca_core.training.devices import choose_device
 
 
 @dataclass(frozen=True)
 class Hardware:
     device: torch.device
     bfloat16: bool = False
-    cuda_graph: bool = False
+    cuda_graph: bool = False  # for the methods that allow it
 
     @classmethod
     def choose(
-        cls, device: str = "auto", precision: str = "auto", cuda_graph: bool = False
+        cls, device: str = "auto", precision: str = "auto", cuda_graph: bool = True
     ) -> Hardware:
         """CUDA, else Apple's MPS, else the CPU; bfloat16 where the silicon has it."""
         if precision not in ("auto", "float32", "bfloat16"):
             raise ValueError(f"precision must be auto, float32 or bfloat16, not {precision!r}.")
-        chosen = _device(device)
-        if cuda_graph and (chosen.type != "cuda" or dist.is_torchelastic_launched()):
-            raise ValueError("Graph capture needs one CUDA device, in a single process.")
+        chosen = choose_device(device)
         bfloat16 = _has_bfloat16(chosen) if precision == "auto" else precision == "bfloat16"
-        return cls(chosen, bfloat16, cuda_graph)
+        one_card = chosen.type == "cuda" and not dist.is_torchelastic_launched()
+        return cls(chosen, bfloat16, cuda_graph and one_card)
+
+    def place[M: torch.nn.Module](self, model: M) -> M:
+        """Apple's GPUs have given wrong gradients for BatchNorm on channels-last tensors.
+
+        torch 2.16 mends the crash (pytorch/pytorch#188371), but #174345 and #175189 are open.
+        """
+        if self.device.type == "mps":
+            model.to(memory_format=torch.contiguous_format)
+        return model.to(self.device)
 
     def autocast(self) -> torch.autocast:
         # A cached cast would outlive the captured graph that it belongs to.
@@ -70,18 +78,6 @@ class Hardware:
     def seed(self, seed: int) -> None:
         # Seeding every device takes a millisecond, which is long for an epoch of a small table.
         (torch.default_generator if self.device.type == "cpu" else torch).manual_seed(seed)
-
-
-def _device(name: str) -> torch.device:
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
-    if name == "auto":
-        name = next(kind for kind, found in present.items() if found)
-    if not present.get(name.partition(":")[0]):
-        found = ", ".join(kind for kind, found in present.items() if found)
-        raise ValueError(f"There is no device {name!r}. This machine has: {found}.")
-    if name == "cuda":
-        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))  # set by torchrun
-    return torch.device(name)
 
 
 def _has_bfloat16(device: torch.device) -> bool:

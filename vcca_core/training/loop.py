@@ -107,8 +107,8 @@ def _descend(
     per_epoch = len(pairs) // batch_size  # other rows are left over in each epoch
     total = schedule.epochs * per_epoch
 
-    model.to(hardware.device)
-    step = (CapturedStep if hardware.cuda_graph else Step)(model, pairs, hardware, schedule)
+    kind = CapturedStep if hardware.cuda_graph and model.capturable else Step
+    step = kind(hardware.place(model), pairs, hardware, schedule)
     history = list(resume.history) if resume else []
     if resume:
         step.restore(resume.state)

@@ -111,7 +111,7 @@ class CapturedStep(Step):
                     super().run(self.rows)
             torch.cuda.current_stream().wait_stream(side)
             self.model.zero_grad()
-            with torch.cuda.graph(graph):
+            with torch.cuda.graph(graph, stream=side):
                 super().run(self.rows)
         self.restore(before)
         self.loss_sum.copy_(loss_sum)

@@ -33,7 +33,7 @@ class ContrastiveModel(TwoViewModel):
         f, g = self.shared("x", x).mean, self.shared("y", y).mean
         cosines = (f @ g.T).to(f.dtype)
         hinges = (self.margin - cosines.diagonal()[:, None] + cosines).relu()
-        loss = (hinges.sum() - hinges.trace()) / max(len(f) * (len(f) - 1), 1)
+        loss = (hinges.sum() - hinges.diagonal().sum()) / max(len(f) * (len(f) - 1), 1)
         return Pass({"loss": loss}, {"z": f})
 
     def shared(self, view: View, values: Tensor) -> Posterior:

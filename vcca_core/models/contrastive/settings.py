@@ -11,6 +11,7 @@ class ContrastiveSettings(CoderSettings):
     title = "Contrastive"
     group = "coordinated"
     model_class = "vcca_core.models.contrastive.model:ContrastiveModel"
+    capturable = True
     decodes = False
 
     method: Literal["contrastive"] = "contrastive"

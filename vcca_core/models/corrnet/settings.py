@@ -9,6 +9,7 @@ class CorrNetSettings(CoderSettings):
     title = "CorrNet"
     group = "coordinated"
     model_class = "vcca_core.models.corrnet.model:CorrNetModel"
+    capturable = True
 
     method: Literal["corrnet"] = "corrnet"
     correlation: Weight = 2.0

@@ -8,6 +8,7 @@ from vcca_core.models.settings import CoderSettings, Shapes, Weight
 class MVAESettings(CoderSettings):
     group = "joint"
     model_class = "vcca_core.models.mvae.model:MVAEModel"
+    capturable = True
 
     method: Literal["mvae"] = "mvae"
     cross_entropy: bool = False

@@ -39,6 +39,8 @@ class ConvNet(nn.Module):
         )
 
     def forward(self, images: Tensor) -> Tensor:  # (n, channels, height, width)
-        features = self.features(images).permute(0, 2, 3, 1).flatten(1)  # a view, not a copy
-        outputs: Tensor = self.head(features)
+        features = self.features(images)
+        if features.requires_grad and features.is_contiguous():
+            features.register_hook(Tensor.contiguous)  # channels first, as `Hardware.place` asks
+        outputs: Tensor = self.head(features.permute(0, 2, 3, 1).flatten(1))
         return outputs.to(images.dtype)

@@ -18,6 +18,7 @@ from vcca_core.models.vcca.settings import VCCASettings
 # The posteriors' log-variance and the scale of a decoder's last layer, at the start. A deep decoder
 # that first meets only noise switches its ReLUs off for good, which "narrow" prevents.
 STARTS = {"he": (0.0, START_SPREAD), "narrow": (-3.0, 0.0)}
+UNIFORM_START = 0.05  # as in the code of the paper's authors
 MIN_CROSS_VARIANCE = 0.05
 COLLAPSED_KL = 0.02  # nats
 
@@ -99,7 +100,10 @@ class VCCAModel(TwoViewModel):
         return likelihood.log_prob(values).mean()
 
     def start_from(self, x: Tensor, y: Tensor) -> None:
-        if self.settings.initialisation == "torch":
+        if self.settings.initialisation == "uniform":
+            for weights in self.parameters():
+                nn.init.uniform_(weights, -UNIFORM_START, UNIFORM_START)
+        if self.settings.initialisation not in STARTS:
             return
         log_var, spread = STARTS[self.settings.initialisation]
         for view, values in zip(VIEWS, (x, y), strict=True):

@@ -42,7 +42,7 @@ class VCCASettings(common.MethodSettings):
     cross_prediction: Weight = 0.0
     orthogonality: Weight = 0.0
     n_samples: Annotated[int, Field(ge=1, le=1000)] = 1
-    initialisation: Literal["torch", "he", "narrow"] = "narrow"
+    initialisation: Literal["torch", "uniform", "he", "narrow"] = "narrow"
     warm_up: Share = 0.05
 
     @property
