@@ -72,6 +72,17 @@ def test_a_counter_in_both_views_relates_nothing():
     assert relation_p_value(x, y) > SIGNIFICANCE
 
 
+def test_the_rows_of_a_category_are_not_taken_for_repeats():
+    random = np.random.default_rng(0)
+    sites = random.integers(16, size=160)
+    x = pd.DataFrame(
+        {"depth": random.normal(size=160), "place": np.array(list("abcdefghijklmnop"))[sites]}
+    )
+    y = random.normal(size=(16, 5))[sites] + random.normal(size=(160, 5))
+    result = vc.assess(pd.get_dummies(x), y)
+    assert (result.related, result.groups) == (True, 160)
+
+
 def test_equal_rows_of_categories_are_not_taken_for_copies():
     x, y, _ = views(500, columns=(3, 2))
     result = assess_views(1.0 * (x > 0), 1.0 * (y > 0), plain)
@@ -88,7 +99,7 @@ def test_units_do_not_matter(name):
 
 def test_codes_for_missing_are_named():
     x, y = case("sentinel")
-    assert "4, the first being 9999 in column 'b1'" in vc.assess(x, y).notes[-1]
+    assert "(4) were taken as missing: 9999 in column 'b1' of row" in vc.assess(x, y).notes[-1]
 
 
 def test_twenty_two_rows_are_related():

@@ -196,7 +196,7 @@ def test_codes_for_missing_are_named_and_do_not_spoil_the_fit(small):
     x[:4, 2], x[9, 5], y[20:23, 1] = 9999, 1e12, -999
     with pytest.warns(UserWarning, match="taken as missing") as warned:
         model = fit(x, y)
-    assert "5, the first in column 3" in str(warned[0].message)
+    assert "(5) were taken as missing: 9999 in column 2 of row 0" in str(warned[0].message)
     new = SMALL.x[400:], SMALL.y[400:]
     assert model.score(*new) == pytest.approx(small.score(*new), abs=0.01)
     assert abs(model.predict(x[:10])).max() < 5

@@ -19,8 +19,11 @@ def test_two_uploaded_tables_are_understood_fitted_mapped_and_exported(browser, 
             give(page, place, f"{name}.csv", b"\n".join([header, *rows[::20]]))
         expect(page.get_by_text("100 rows pair by the column 'id'")).to_be_visible()
         page.get_by_role("button", name="Fit").click()
-        expect(page.get_by_text("What explains each column")).to_be_visible()
-        expect(page.locator("[data-name=h_x] canvas").first).to_be_visible()
+        expect(page.get_by_text("The two views are related")).to_be_visible()
+        settle(page)
+        assert download(page, "Download the report").read_text("utf-8").count("<svg") == 7
+        page.get_by_role("radio", name="Maps").click()
+        expect(page.locator("[data-name=z] canvas").first).to_be_visible()
         latents = pd.read_csv(download(page, "Download latents"), dtype=str)
         assert latents.id[:2].tolist() == ["0001", "0021"]
 

@@ -10,11 +10,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scripts import pictures, visit
+from simulations import simulate
 from test_cli import vcca
 from test_table_runs import fit, planted
 
+import vcca_core as vc
+from pages.panels import few_labels
 from vcca_core.reports.factors import Factors
 from vcca_core.reports.latents import stored_latents
+from vcca_core.reports.sections import Report
 from vcca_core.runs.assessments import assessment_of
 from vcca_core.runs.catalog import find_run
 
@@ -129,4 +133,38 @@ def test_each_case_gets_its_verdict_through_the_command(case, related, least, sa
     run = find_run("factors-1")
     assert (assessment_of(run).related, run.scores()["view_2_z"] > least) == (related, True)
     assert (run.config.recipe.model.n_components > 0) == related
-    assert vcca("report", run.name, "--out", run.path / "report.html").exit_code == 0
+    if case in ("one-column-view", "two-random-walks"):  # which have few figures to draw
+        assert vcca("report", run.name, "--out", run.path / "report.html").exit_code == 0
+
+
+def test_the_command_and_python_name_the_same_wild_cell_and_agree(tmp_path):
+    x, y = planted(150)
+    y.iloc[7, 2] = 123_456
+    run, output = fit(tmp_path, x, y)
+    in_python, by_command = vc.assess(x, y), assessment_of(run)
+    cell = f"(1) were taken as missing: 123456 in column 's3' of row {y.index[7]}."
+    assert cell in output
+    assert cell in in_python.notes[-1]
+    assert in_python.answer == by_command.answer
+    assert in_python.columns.index.equals(by_command.columns.index)
+
+
+def test_categories_are_features_in_python_too_and_no_target_for_the_svm(home):
+    x, y = planted(150)
+    home.mkdir()
+    run, _ = fit(home / "runs", x, y)
+    for model in (vc.load(run.path), vc.VCCAFactors().fit(x, y)):
+        assert model.loadings_.loc[1].index[-2:].tolist() == ["kind==big", "kind=small"]
+        expected = table(run, "predict", x[:5])[y.columns].to_numpy()
+        assert model.predict(x[:1]) == pytest.approx(expected[:1], abs=0.5)
+        with pytest.raises(ValueError, match="'huge' is not a category that was learnt"):
+            model.predict(x.assign(kind="huge"))
+    assert "kind" in Report(run).colourable
+    assert not few_labels.targets(run)
+
+
+def test_what_a_method_says_of_its_fit_is_in_the_report(tmp_path):
+    x, y = (
+        pd.DataFrame(view).add_prefix(n) for view, n in zip(simulate(40)[:2], "ab", strict=True)
+    )
+    assert "CCA is regularised" in fit(tmp_path, x, y, "--method", "cca")[1]

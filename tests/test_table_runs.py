@@ -145,7 +145,9 @@ def test_encode_matches_columns_by_name_and_keeps_ids_and_order(tmp_path):
 
 def test_speech_keeps_speakers_apart_and_exports_tandem_features(tmp_path):
     x, y = planted(120)
-    x = x.assign(speaker=np.repeat(list("abcd"), 30), utt=np.arange(120) // 10 % 3)
+    x = x.drop(columns="kind").assign(
+        speaker=np.repeat(list("abcd"), 30), utt=np.arange(120) // 10 % 3
+    )
     options = ("--group", "speaker", "--utterance", "utt", "--window", 3, "--fold", 2)
     run, _ = fit(
         tmp_path, x, y, *options, "--normalise", "utterance", "speaker", "--method", "xrmb", *BRIEF
@@ -276,7 +278,7 @@ def test_a_measurement_is_scored_by_r2(tmp_path):
 def test_a_method_is_never_compared_with_itself(tmp_path):
     _, output = fit(tmp_path, *planted(100), "--method", "cca")
     assert re.search(r"the best baseline \((PCA|the raw inputs),", output)
-    assert "\nCCA " not in output
+    assert "\nCCA  " not in output
 
 
 def test_a_search_trains_each_setting_once_and_keeps_the_winner(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """Putting pictures and tables on a page. All travel inside it, so a click is one round trip."""
 
 import html
+import mimetypes
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -113,7 +114,7 @@ def _without_markdown(text: str) -> str:
 
 def download_file(label: str, content: Callable[[], bytes], name: str) -> None:
     """The content is made only when it is asked for."""
-    kind = "image/png" if name.endswith(".png") else "text/csv"
+    kind = mimetypes.guess_file_type(name)[0]
     st.download_button(
         label,
         content,

@@ -36,6 +36,7 @@ def targets(run: Run) -> list[Factor]:
         factor
         for factor in rows.dataset.factors
         if 2 <= len(factor.classes) <= MAX_CLASSES
+        and not factor.is_feature
         and all((part.factors[factor.name] >= 0).any() for part in rows.labelled_and_test)
     ]
 

@@ -29,6 +29,7 @@ class Factor:
     classes: tuple[str, ...] = ()
     heading: str = ""  # where people know it by another name
     is_scored: bool = True
+    is_feature: bool = False  # a view's own categories colour the rows, but are no target
 
     @property
     def title(self) -> str:

@@ -146,7 +146,9 @@ class Tables(PythonArrays):
         for name, cells in annotations.items() if self.run.finished else ():
             if (name,) != labels:
                 column = {name: cells[self.sample]}
-                found.append(from_text(f"column {name}", kind_of(column), column, False))
+                factor, values = from_text(f"column {name}", kind_of(column), column, False)
+                is_feature = any(name in view for view in self.origin.layout.categories)
+                found.append((replace(factor, is_feature=is_feature), values))
         return dict(found)
 
     @cached_property

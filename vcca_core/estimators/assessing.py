@@ -13,11 +13,14 @@ from vcca_core.analysis.assessment.pipeline import assess_views
 from vcca_core.analysis.assessment.repeats import look_like_subjects
 from vcca_core.analysis.assessment.result import Assessment
 from vcca_core.analysis.assessment.scores import Fitted
-from vcca_core.arrays import Array, Matrix, subsample
+from vcca_core.arrays import Array, Matrix
+from vcca_core.datasets.wild import WildCells
+from vcca_core.estimators.categories import with_indicators
 from vcca_core.estimators.factors import VCCAFactors
-from vcca_core.models.factors.columns import Columns
+from vcca_core.models.factors.settings import FactorsSettings
 from vcca_core.training.progress import progress_bar
 
+_TEXT: Any = ["object", "string", "category"]
 _SUBJECT = re.compile(
     r"(subj(ect)?|patient|participant|person|donor|animal|individual|speaker)[\W_]*(id|no|number)?",
     re.IGNORECASE,
@@ -59,6 +62,9 @@ def assess(
             f"The column {groups.columns[0]!r} groups the rows, so it was used as the group."
         )
         views = [_without(view, [groups]) for view in views]
+    if len(frames) == 2 and (twins := _text_in_both(*views)):
+        notes.append(f"Text that both views hold was left out: {', '.join(map(repr, twins))}.")
+        views = [view.drop(columns=twins) for view in views]
     (x, x_names), (y, y_names) = (
         _numbers(view, what, notes) for view, what in zip(views, "XY", strict=True)
     )
@@ -80,7 +86,7 @@ def assess(
             x,
             y,
             factors,
-            method="VCCAFactors",
+            method=FactorsSettings().label,
             groups=None if groups is None else groups.groupby(list(groups)).ngroup().to_numpy(),
             labels=None if labels is None else Labels.of(labels),
             names=(x_names, y_names),
@@ -128,11 +134,16 @@ def _without(view: Any, tables: list[pd.DataFrame]) -> Any:
     return view.drop(columns=taken, errors="ignore")
 
 
+def _text_in_both(x: pd.DataFrame, y: pd.DataFrame) -> list[str]:
+    """As features, such columns would be all that the views seem to share."""
+    return [name for name in x.select_dtypes(_TEXT) if isinstance(name, str) and name in y]
+
+
 def _plain_groups(views: list[Any]) -> pd.DataFrame | None:
     """The column or index that is named for subjects, or whose text repeats as theirs does."""
     best, highest = None, (False, 0)
     for view in (view for view in views if isinstance(view, pd.DataFrame)):
-        text = view.select_dtypes(["object", "string", "category"]).columns
+        text = view.select_dtypes(_TEXT).columns
         named = [bool(_SUBJECT.fullmatch(str(name))) for name in view]
         columns = [column for _, column in view.loc[:, view.columns.isin(text) | named].items()]
         if not isinstance(view.index, pd.RangeIndex):
@@ -151,8 +162,14 @@ def _plain_groups(views: list[Any]) -> pd.DataFrame | None:
 
 
 def _numbers(view: Any, what: str, notes: list[str]) -> tuple[Matrix, list[str | int] | None]:
-    names = None
+    names = ids = None
     if isinstance(view, pd.DataFrame):
+        given, view, ids = view, with_indicators(view, what), view.index
+        if categories := [repr(name) for name in given if name not in view]:
+            notes.append(
+                f"Each category of {what} became a column of zeros and ones: "
+                f"{', '.join(categories)}."
+            )
         numeric = view.infer_objects().select_dtypes(["number", "bool"], exclude="timedelta")
         if left_out := [repr(name) for name in view if name not in numeric]:
             notes.append(
@@ -176,13 +193,6 @@ def _numbers(view: Any, what: str, notes: list[str]) -> tuple[Matrix, list[str |
     if sparse.issparse(matrix):
         return sparse.csr_array(matrix), names
     # The model takes wild cells, such as 9999 for "missing", as missing; so must its judge.
-    wild = Columns.of(subsample(matrix, 10_000)).wild(matrix)
-    if wild.any():
-        row, column = np.unravel_index(wild.argmax(), wild.shape)
-        notes.append(
-            f"Cells of {what} that lie very far from the rest of their column were taken as "
-            f"missing: {wild.sum():,}, the first being {matrix[row, column]:g} in column "
-            f"{names[column] if names else int(column)!r}."
-        )
-        matrix = np.where(wild, np.nan, matrix)
-    return matrix, names
+    wild = WildCells.of(matrix)
+    notes += wild.notes(what, ids, names)
+    return wild.as_missing(), names

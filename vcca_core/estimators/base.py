@@ -20,6 +20,7 @@ from vcca_core.arrays import VIEWS, Array, Matrix, View, dense
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.datasets.scaling import Scaling
 from vcca_core.datasets.splits import set_aside
+from vcca_core.datasets.wild import WildCells
 from vcca_core.estimators.inputs import (
     NewRows,
     as_matrix,
@@ -104,6 +105,10 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
     ) -> Self:
         """What else is `known` of each row reaches the model as the factors of its pairs."""
         kind = self.settings_class
+        if column_names(X) or column_names(Y):
+            from vcca_core.estimators.categories import with_indicators
+
+            X, Y = with_indicators(X, "X"), with_indicators(Y, "Y")
         read = partial(as_matrix, min_rows=2, missing=kind.takes_missing)
         x = read(X, "X")
         second = np.zeros((x.shape[0], 1)) if kind.one_view else read(Y, "Y")
@@ -139,7 +144,12 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
             history = train(
                 model, pairs, schedule, hardware, config.seed, evaluate=monitor, on_step=on_step
             )
-        for remark in model.remarks():
+        remarks = list(model.remarks())
+        if kind.takes_missing:
+            for view, source, values in (("X", X, x), ("Y", Y, second)):
+                ids = source.index if hasattr(source, "iloc") else None  # type: ignore[union-attr]
+                remarks += WildCells.of(values).notes(view, ids, column_names(source))
+        for remark in remarks:
             warnings.warn(remark, stacklevel=3)
         config = config.model_copy(update={"recipe": recipe.as_fitted(model)})
         return self._adopt(model.cpu(), config, history, scalings, results={})

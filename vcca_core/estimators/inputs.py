@@ -68,7 +68,11 @@ def as_matrix(
             + (": this requires y to be passed, but the target y is None." if what == "Y" else ".")
         )
     if names and (given := column_names(values)):
-        if lacking := sorted(set(names) - set(given)):
+        if not set(names) <= set(given):
+            from vcca_core.estimators.categories import with_indicators
+
+            values = with_indicators(values, what, names)
+        if lacking := sorted(set(names) - set(values.columns)):
             raise ValueError(f"{what} lacks columns that the model learnt from: {lacking[:5]}.")
         values = values[list(names)]
     small_integers = getattr(values, "dtype", None) in (np.bool_, np.uint8, np.int8)

@@ -8,13 +8,15 @@ import numpy as np
 from vcca_core.analysis.assessment.labels import Labels
 from vcca_core.analysis.assessment.layout import FOLDS
 from vcca_core.analysis.assessment.pipeline import assess_views
-from vcca_core.analysis.assessment.result import BASELINES
+from vcca_core.analysis.assessment.result import BASELINES, Assessment
 from vcca_core.analysis.assessment.scores import Fitted
 from vcca_core.arrays import Array
 from vcca_core.datasets.pairs import GROUPS, Pairs
 from vcca_core.datasets.splits import set_aside
+from vcca_core.datasets.wild import WildCells
 from vcca_core.models import inference
 from vcca_core.runs import files
+from vcca_core.runs.assessments import assessment_of
 from vcca_core.runs.folder import ASSESSMENT, Run
 from vcca_core.training.defaults import EVALUATIONS
 from vcca_core.training.hardware import Hardware
@@ -29,9 +31,15 @@ def write_assessment(run: Run, recipe: Recipe, hardware: Hardware, report: Repor
     dataset, method = run.dataset, recipe.model
     whole, order, groups = dataset.whole(), np.argsort(dataset.positions()), dataset.groups()
     labels = [Labels.of_factor(f, whole.factors[f.name][order]) for f in dataset.factors[:1]]
+    ids, views, notes = next(iter(dataset.describe_rows(order).values())), [], []
+    fate = "taken as missing" if method.takes_missing else "kept, and may spoil the fit"
+    for number, (kind, values) in enumerate(zip(dataset.views, whole.views, strict=True), 1):
+        wild = WildCells.of(values[order])
+        notes += wild.notes(f"view {number}", ids, kind.measures(), fate, kind.show)
+        views.append(wild.as_missing() if method.takes_missing else wild.values)
     found = assess_views(
-        whole.x[order],
-        whole.y[order],
+        views[0],
+        views[1],
         partial(_fit, run, recipe, hardware, report),
         method=method.label,
         same_as=method.method if method.method in BASELINES else None,
@@ -43,7 +51,18 @@ def write_assessment(run: Run, recipe: Recipe, hardware: Hardware, report: Repor
         seed=run.config.seed,
         report=report,
     )
-    files.write_json(run.path / ASSESSMENT, found.model_dump(), indent=None)
+    _write(run, found, notes + found.notes)
+
+
+def add_remarks(run: Run, remarks: list[str]) -> None:
+    """What the run's own model has to say of its fit, such as that z has collapsed."""
+    if remarks:
+        found = assessment_of(run)
+        _write(run, found, list(dict.fromkeys(found.notes + remarks)))
+
+
+def _write(run: Run, found: Assessment, notes: list[str]) -> None:
+    files.write_json(run.path / ASSESSMENT, found.model_dump() | {"notes": notes}, indent=None)
 
 
 def _fit(

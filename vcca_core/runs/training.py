@@ -101,6 +101,10 @@ def _train_and_score(run: Run, hardware: Hardware, report: Report) -> None:
         model = _train(run, recipe, training, splits, hardware, report)
         fitted = recipe.as_fitted(model)
         writing.write_config(run.path, run.config.model_copy(update={"recipe": fitted}))
+    if not dataset.known_to_be_related:
+        from vcca_core.runs.assessing import add_remarks
+
+        add_remarks(run, model.remarks())
     write_preview(run, model, splits[1])
     write_results(run, model, splits, report)
 

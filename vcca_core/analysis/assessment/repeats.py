@@ -7,7 +7,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from vcca_core.analysis.assessment.features import filled, group_means, spaced_columns
+from vcca_core.analysis.assessment.features import filled, group_means, spaced_columns, standardised
 from vcca_core.arrays import Array, codes
 
 _MAX_CLASSES = 12
@@ -25,6 +25,7 @@ def look_like_subjects(count: int, rows: int) -> bool:
 
 def repeated_rows(x: Array, y: Array) -> Array | None:
     """A number for each row, shared by copies and by measurements of one subject, if any are."""
+    x, y = _categories_as_one(x), _categories_as_one(y)
     x, y = (spaced_columns(view[:, filled(view).any(0)], _COLUMNS) for view in (x, y))
     if not (x.size and y.size) or len(x) < 10:
         return None
@@ -47,6 +48,21 @@ def repeated_rows(x: Array, y: Array) -> Array | None:
             wider = repeated_rows(group_means(x, groups), group_means(y, groups))
             return groups if wider is None else wider[groups]
     return None
+
+
+def _categories_as_one(view: Array) -> Array:
+    """A column for each category would outweigh the rest, and make its rows look like repeats."""
+    missing, high = np.isnan(view), view > 0
+    at_an_end = (view == np.fmin.reduce(view)) | (view == np.fmax.reduce(view)) | missing
+    view, block, seen = view.copy(), list[int](), np.zeros(len(view), bool)
+    for column in np.flatnonzero(at_an_end.all(0)).tolist():
+        if block[-1:] != [column - 1] or (seen & high[:, column]).any():
+            block, seen = [], missing[:, column]
+        block, seen = [*block, column], seen | high[:, column]
+        if seen.all():
+            numbers = np.where(missing[:, column], np.nan, high[:, block].argmax(1))
+            view[:, block], view[:, [column]], block = 0, standardised(numbers[:, None]), []
+    return view
 
 
 def _is_path(groups: Array, distances: Array) -> bool:

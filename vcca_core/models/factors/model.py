@@ -58,18 +58,6 @@ class FactorsModel(TwoViewModel):
         sizes = zip(("n_components", "n_private", "n_private_y"), self.sizes.values(), strict=True)
         return {**dict(sizes), "stored_bytes": len(self.stored)}
 
-    def diagnose(self, pairs: Pairs) -> None:
-        self.findings = []
-        for number, (view, values) in enumerate(zip(VIEWS, pairs.views, strict=True), 1):
-            columns = self.solution.side(view).reading.columns
-            counts = np.sum([columns.wild(rows).sum(0) for rows in chunks(values, 4 * CHUNK)], 0)
-            if counts.any():
-                first = np.flatnonzero(counts)[0] + 1
-                self.findings.append(
-                    f"View {number} has cells so far from the rest of their column that they are "
-                    f"taken as missing: {counts.sum()}, the first in column {first}."
-                )
-
     def shared(self, view: View, values: Tensor) -> Posterior:
         return Posterior.point(_tensor(self.solution.shared(view, values.numpy())))
 

@@ -1,7 +1,7 @@
 """Columns of categories in a view, which become a column of zeros and ones for each category."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -20,16 +20,21 @@ _DATE = re.compile(r"\d{1,4}[-./]\w{1,3}[-./]\d{1,4}")
 
 def categories_of(table: Table, column: str) -> tuple[str, ...]:
     """None for free text and dates, and where a missing header may hide that it is a label."""
-    if not table.named or table.text_annotates or _REMARKS.fullmatch(column):
+    if not table.named or table.text_annotates:
         return ()
     if roles.distinct(table, column) > 2 * MAX_CATEGORIES:
         return ()
-    cells = table.annotation(column)
+    return categories_in(column, table.annotation(column))
+
+
+def categories_in(column: str, cells: Array) -> tuple[str, ...]:
+    """Of text in which "" is missing."""
     found, filled = sorted({*cells} - {""}), np.count_nonzero(cells != "")
     is_prose = sum(len(name.split()) for name in found) > 4 * len(found)
-    if is_prose or 2 * filled < len(cells) or any(map(_DATE.match, found)):
+    if _REMARKS.fullmatch(column) or is_prose or any(map(_DATE.match, found)):
         return ()
-    return tuple(found) if 2 <= len(found) <= min(MAX_CATEGORIES, filled / 3) else ()
+    is_few = 2 <= len(found) <= min(MAX_CATEGORIES, filled / 3)
+    return tuple(found) if is_few and 2 * filled >= len(cells) else ()
 
 
 def indicator_names(column: str, categories: Categories) -> list[str]:
@@ -43,13 +48,13 @@ def sources(features: Sequence[str], categories: Categories) -> list[str]:
     return [origins.get(feature, feature) for feature in features]
 
 
-def indicators(table: Table, column: str, names: Sequence[str]) -> Array:
-    """A row whose category is missing has NaN in all of them."""
-    cells = table.annotation(column)
+def indicators(
+    cells: Array, column: str, names: Sequence[str], fault: Callable[[int, str, str], ValueError]
+) -> Array:
+    """A row whose category is missing has NaN in all of them. `fault` is as a table's."""
     places = pc.index_in(pa.array(cells, pa.string()), pa.array(names)).fill_null(-1).to_numpy()
     for row in np.flatnonzero((places < 0) & (cells != ""))[:1].tolist():
-        raise table.fault(
-            row, column, f"{cells[row]!r} is not a category that was learnt: {listed(names)}."
-        )
+        what = f"{cells[row]!r} is not a category that was learnt: {listed(names)}."
+        raise fault(row, column, what)
     found: Array = np.where(places[:, None] < 0, np.nan, places[:, None] == np.arange(len(names)))
     return found

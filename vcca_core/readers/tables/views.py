@@ -32,9 +32,9 @@ class Features:
         names = [name for column in columns for name in indicator_names(column, categories)]
         if len(numeric) < len(columns):
             blocks = dict(zip(numeric, values.T, strict=True))
-            values = np.column_stack(
-                [blocks[c] if c in blocks else indicators(table, c, categories[c]) for c in columns]
-            )
+            for column, found in categories.items():
+                blocks[column] = indicators(table.annotation(column), column, found, table.fault)
+            values = np.column_stack([blocks[column] for column in columns])
         return cls(table, names, sources(names, categories), values, codes)
 
     @cached_property
