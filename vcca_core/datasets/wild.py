@@ -68,7 +68,9 @@ def fences(ordered: Array) -> Array:
     low, high = -_last_before_gap(-lows, -highs[-1]), _last_before_gap(highs, lows[-1])
     quartiles = np.take_along_axis(ordered, np.array([last // 4, last - last // 4]), 0)
     margin = np.where(quartiles[1] > quartiles[0], _WILD_GAP * (high - low), np.inf)
-    return np.nan_to_num([low - margin, high + margin], nan=0, posinf=np.inf, neginf=-np.inf)
+    ends = np.stack([low - margin, high + margin])
+    ends[np.isnan(ends)] = 0
+    return ends
 
 
 def _last_before_gap(falling: Array, far_end: Array) -> Array:

@@ -147,7 +147,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         remarks = list(model.remarks())
         if kind.takes_missing:
             for view, source, values in (("X", X, x), ("Y", Y, second)):
-                ids = source.index if hasattr(source, "iloc") else None  # type: ignore[union-attr]
+                ids = getattr(source, "axes", [None])[0]  # of a data frame
                 remarks += WildCells.of(values).notes(view, ids, column_names(source))
         for remark in remarks:
             warnings.warn(remark, stacklevel=3)

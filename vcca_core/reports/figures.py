@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -22,7 +23,7 @@ from vcca_core.reports.colours import PRIVATE_COLOUR, SHADES, SHARED_COLOUR, Col
 VIEW_COLOURS = "#0b7a6e", "#832db6"
 TOP_COLUMNS = 4  # of each view
 _GREY = "#5b5f66"
-_STYLE = {
+_STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "vcca",
     "text.parse_math": False,
@@ -115,24 +116,15 @@ def correlation_circle(
     for view, columns, colour in zip(loadings, names, VIEW_COLOURS, strict=True):
         spots = np.stack([view.get(factor, np.zeros(len(columns))) for factor in factors], 1)
         outermost = np.argsort(-np.square(spots).sum(1))[:500]
-        axes.scatter(*spots[outermost].T, 18, colour, alpha=0.75, linewidths=0)
+        axes.scatter(
+            spots[outermost, 0], spots[outermost, 1], s=18, c=colour, alpha=0.75, linewidths=0
+        )
         for column in outermost[:20]:
             if (abs(named - spots[column]) > (0.5, 0.08)).any(1).all():
                 named.append(spots[column])
-                side = (
-                    "right"
-                    if spots[column, 0] > 0.6
-                    else "left"
-                    if spots[column, 0] < -0.6
-                    else "center"
-                )
-                axes.text(
-                    *spots[column] + (0, 0.025),
-                    _short(columns[column], 16),
-                    color=colour,
-                    size=9,
-                    ha=side,
-                )
+                (x, y), name = spots[column], _short(columns[column], 16)
+                side = "right" if x > 0.6 else "left" if x < -0.6 else "center"
+                axes.text(x, y + 0.025, name, color=colour, size=9, ha=side)
     for radius in (0.5, 1):
         axes.add_patch(Circle((0, 0), radius, fill=False, color=_GREY, linewidth=0.8))
     axes.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), aspect="equal")
@@ -185,7 +177,7 @@ def _bars(
 
 
 def _legend(
-    figure: Figure, key: Mapping[str, str], place: str = "outside lower center", title: str = ""
+    figure: Figure, key: Mapping[str, str], place: Any = "outside lower center", title: str = ""
 ) -> None:
     marks = [mpl.patches.Patch(color=colour) for colour in key.values()]
     across = len(key) if "lower" in place else 1

@@ -160,4 +160,5 @@ def surprises(values: Array, times: Array) -> Array:
         parts.append(windows[..., -1] - (windows[..., :-1] @ weights)[..., 0])
     rest = np.vstack(parts).T[places[lags:] - lags]
     rest[:, rest.std(0) < 1e-4] = 0  # a counter leaves only rounding, which two counters share
-    return np.where(np.isnan(values[lags:]), np.nan, rest)
+    found: Array = np.where(np.isnan(values[lags:]), np.nan, rest)
+    return found

@@ -14,7 +14,7 @@ Learner = Callable[[Array, Array, Array, tuple[float, ...]], Iterator[Array]]
 
 
 def shrunk(squares: Array, ridge: float) -> Array:
-    return squares + ridge * squares.sum() / max(len(squares), 1)
+    return squares + ridge * float(squares.sum()) / max(len(squares), 1)
 
 
 def regress(known: Array, targets: Array, new: Array, ridges: tuple[float, ...]) -> Iterator[Array]:

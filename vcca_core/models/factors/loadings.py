@@ -25,4 +25,5 @@ def correlations(cells: Array, factors: Array) -> Array:
 
 def signs(loadings: Array) -> Array:
     """What turns each factor so that its strong loadings are mostly positive."""
-    return np.where((loadings**3).sum(0) < 0, -1.0, 1.0)
+    turns: Array = np.where((loadings**3).sum(0) < 0, -1.0, 1.0)
+    return turns
