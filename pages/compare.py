@@ -80,7 +80,7 @@ def sweep(name: str) -> None:
     st.markdown(f"{lead} {ALIKE}")
     if name == "Penalty":
         comparison.overlap_table(runs)
-    comparison.maps(runs, columns=4 if name == "Dropout" else 3)
+    comparison.maps(runs, columns=3 if name == "mu" else 4)
 
 
 VIEWS: dict[str, Callable[[], None]] = {"Scores": scores, "Maps": maps}

@@ -62,7 +62,7 @@ if found.picture:
             read = classes.index(named_choice("Read as", classes, "digit_read", classes[-1]))
         inside = found.rows[(found.truth == true) & (found.predictions == read)]
         mistake = f"**{as_text(classes[true])}** was read as **{as_text(classes[read])}**"
-        st.markdown(f"{mistake} {len(inside):,} times.")
+        st.markdown(f"{mistake} in {len(inside):,} of {counts[true].sum():,} cases.")
         if len(inside):
             cell = wrapped(rows.images(), rows.pairs.x[inside[:48]], 12)
             show.picture(cell, "The images in the cell", width=560)

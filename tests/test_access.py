@@ -95,6 +95,6 @@ def test_in_a_classroom_the_secret_link_makes_a_host_and_leaves_the_address_bar(
             host.goto(f"{room.url}/training")
             expect(host.get_by_role("button", name="Start training")).to_be_visible()
         with visiting(browser, room, "training") as visitor:
-            expect(visitor.get_by_text("You can watch")).to_be_visible()
+            expect(visitor.get_by_text("The host starts and stops")).to_be_visible()
             expect(visitor.get_by_role("button", name="Start training")).to_have_count(0)
             assert secret not in str(visitor.context.cookies())

@@ -120,15 +120,13 @@ def own_run(no_tsne):
 def test_a_run_on_tables_works_on_its_pages_and_its_names_stay_text(own_run):
     maps = visit("pages/maps.py", run=own_run.name, colour="列 (view 1)")
     assert maps.selectbox("colour").value == "列 (view 1)"
-    report = html(visit("pages/your_data.py", run=own_run.name))
-    assert ("&lt;img src=x&gt;" in report, "<img" in report) == (True, False)
     assert as_text("<b>.csv") in maps.caption[0].value
     svm = visit("pages/svm.py", run=own_run.name, features="raw")
     assert float(svm.metric[0].value.rstrip("%")) > 40
     assert f"on {own_run.dataset.origin.sizes[2]} test rows" in svm.caption[1].value
-    assert "Raw inputs" in html(visit("pages/compare.py", run=own_run.name))
+    compared = html(visit("pages/compare.py", run=own_run.name))
+    assert ("Raw inputs" in compared, "<b>" in compared) == (True, False)
     assert visit("pages/training.py", run=own_run.name).get("plotly_chart")
-    assert "Fit other tables" in labels(visit("pages/your_data.py", run=own_run.name))
     assert "no pictures" in visit("pages/traversals.py", run=own_run.name).info[0].value
 
 

@@ -77,7 +77,7 @@ def test_a_step_that_the_model_cannot_show_still_has_next():
 
 def test_another_pair_comes_to_every_digit(monkeypatch):
     shown = []
-    monkeypatch.setattr(diagram, "diagram", lambda images, *_: shown.append(images["x"]))
+    monkeypatch.setattr(diagram, "diagram", lambda view, images, *_: shown.append(images["x"]))
     page = visit("app.py", step="2 The model")
     for _ in range(9):
         press(page, "Another pair")

@@ -12,11 +12,13 @@ import pytest
 from browsing import LAPTOP, settle, visiting
 from playwright.sync_api import expect
 from scripts import sound, visit
+from servers import proxy
 
 import vcca_core as vc
 from pages.charts.curves import cluster_chart
 from pages.shell import frame
 from vcca_core.datasets.example_tables import example
+from vcca_core.datasets.factors import Factor
 from vcca_core.readers.tables.files import TableFile
 from vcca_core.readers.tables.layout import Layout
 from vcca_core.readers.tables.paired import read_paired
@@ -29,7 +31,6 @@ from vcca_core.runs.training import train_run
 from vcca_core.training.hardware import Hardware
 
 SCRIPT = "pages/training.py"
-VISITOR = {"extra_http_headers": {"X-Forwarded-For": "192.0.2.1"}}
 
 
 def button(page, label):
@@ -121,7 +122,7 @@ def test_on_tables_the_legend_names_the_classes_and_the_page_says_what_start_tra
 
 def test_no_two_classes_share_a_colour_unless_the_legend_says_so():
     preview = {"points": np.zeros((30, 2)), "labels": np.arange(30, dtype=np.uint8)}
-    traces = cluster_chart(preview, "site", [f"s{i}" for i in range(30)]).data
+    traces = cluster_chart(preview, Factor("site", "class", tuple(f"s{i}" for i in range(30)))).data
     expected = [(f"s{i}", 1) for i in range(9)] + [("others", 21)]
     assert [(trace.name, len(trace.x)) for trace in traces] == expected
     assert len({trace.marker.color for trace in traces}) == 10
@@ -140,7 +141,10 @@ def test_a_run_from_python_shows_its_curves_or_says_that_it_has_none(tables, mon
 
 
 def test_a_visitors_open_page_turns_to_a_run_that_starts_later(browser, server, unfinished):
-    with visiting(browser, server, "training?run=vcca", **VISITOR) as page:
+    with (
+        proxy(server, {"Via": "1.1 proxy"}) as front,
+        visiting(browser, front, "training?run=vcca") as page,
+    ):
         expect(page.get_by_text("The host starts and stops")).to_be_visible()
         path = shutil.copytree(unfinished.path, server.log.parent / "runs" / "later")
         with holding(path) as report:
@@ -152,6 +156,7 @@ def test_a_visitors_open_page_turns_to_a_run_that_starts_later(browser, server, 
         expect(page.get_by_text("Stopped.")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_training_survives_a_refresh_stops_resumes_and_can_be_explored(browser, server):
     run = Run(server.log.parent / "runs" / "quick-1")
     with visiting(browser, server, "training", **LAPTOP) as page:

@@ -29,7 +29,8 @@ def load_libraries() -> None:
     """The slow imports, in one thread at a time: two that race can see half a module."""
     import torch
 
-    for name in ("vcca_core.runs.loaded", "vcca_core.readers.digit", "sklearn.svm"):
+    # Streamlit imports pandas when it likes, and scikit-learn uses it if it is there at all.
+    for name in ("pandas", "vcca_core.runs.loaded", "vcca_core.readers.digit", "sklearn.svm"):
         import_module(name)
     torch.set_num_threads(1)  # visitors run side by side, and each asks for little
     gc.freeze()
