@@ -49,6 +49,9 @@ def photo(live: bool) -> Reading | None:
 
 def _read(content: bytes) -> Array:
     load_libraries()
+    from vcca_core.readers.digit.image_file import require_lean
+
+    require_lean(content)
     return Digits().read(content)
 
 

@@ -26,6 +26,8 @@ def parquet_table(name: str, stream: io.BytesIO, decimal: Mark | None) -> Table:
         is_number = pa.types.is_floating(kind) or pa.types.is_integer(kind)
         columns.append(values if is_number else values.cast(pa.string()).fill_null(""))
     cells = pa.table(columns, distinct_names(read.column_names))
+    if not len(cells):
+        raise TableError(f"{name} has no rows.")
     return with_numbers(name, cells, np.arange(1, len(cells) + 1), named=True, decimal=decimal)
 
 
