@@ -1,4 +1,4 @@
-"""Digits as people bring them, made from MNIST's test images."""
+"""Digits as people bring them, made from MNIST's test images and from drawn strokes."""
 
 import io
 
@@ -34,6 +34,7 @@ def photo(
     specks=0,
     desk=False,
 ):
+    """`digit` is an MNIST image, or an ink mask at its final size."""
     random = np.random.default_rng(0)
     width, height = frame
     page = Image.new("RGB", frame, paper)
@@ -48,7 +49,8 @@ def photo(
         sheet = Image.new("L", frame)
         ImageDraw.Draw(sheet).polygon([(170, 60), (780, 110), (730, 650), (120, 590)], 255)
         page = Image.composite(page, Image.new("RGB", frame, (80, 55, 35)), sheet)
-    page.paste(ink, at, stroke(digit, size, thickness))
+    mask = digit if isinstance(digit, Image.Image) else stroke(digit, size, thickness)
+    page.paste(ink, at, mask)
     if not (grain or shadow):
         return page
 
@@ -98,3 +100,45 @@ SCENES = {
         "specks": 10,
     },
 }
+
+
+# Corners of strokes on a square of 100, unrelated to the forms that the ink finder learnt from.
+DRAWINGS = {
+    "0": [[(48, 2), (24, 16), (17, 55), (30, 93), (58, 97), (78, 66), (76, 22), (55, 3)]],
+    "1": [[(52, 0), (47, 100)]],
+    "1 with an upstroke": [[(20, 55), (45, 28), (62, 0)], [(62, 0), (58, 100)]],
+    "1 like a tent": [[(18, 84), (54, 0)], [(54, 0), (68, 100)]],
+    "1 with a foot": [[(30, 24), (52, 0)], [(52, 0), (51, 98)], [(26, 100), (76, 98)]],
+    "2": [[(22, 22), (44, 0), (72, 12), (66, 46), (18, 98)], [(18, 98), (86, 94)]],
+    "3": [[(22, 8), (58, 0), (72, 24), (42, 46)], [(42, 46), (78, 62), (64, 96), (18, 92)]],
+    "4": [[(38, 0), (14, 62)], [(14, 62), (86, 60)], [(64, 14), (60, 100)]],
+    "4 in two pieces": [[(26, 0), (16, 54)], [(16, 54), (58, 54)], [(72, 2), (68, 100)]],
+    "5 with a loose bar": [
+        [(30, 10), (25, 46)],
+        [(25, 46), (60, 42), (76, 72), (52, 100), (18, 90)],
+        [(44, 4), (88, 0)],
+    ],
+    "6": [[(66, 0), (34, 24), (20, 72), (44, 100), (76, 80), (60, 52), (24, 66)]],
+    "7": [[(14, 4), (82, 2)], [(82, 2), (42, 100)]],
+    "7 with a crossbar": [[(16, 5), (76, 0)], [(76, 0), (48, 100)], [(32, 54), (90, 49)]],
+    "8": [[(72, 14), (46, 0), (26, 22), (72, 70), (50, 100), (22, 78), (66, 30), (72, 14)]],
+    "9": [[(72, 12), (44, 0), (22, 26), (42, 48), (72, 20)], [(73, 8), (64, 100)]],
+    "9 with a hook": [
+        [(74, 14), (48, 0), (22, 22), (42, 47), (74, 26)],
+        [(74, 10), (76, 58), (66, 90), (42, 100), (20, 88)],
+    ],
+}
+
+
+def drawing(name, side=300, width=1, seed=0):
+    """An ink mask as a mouse leaves it: unsteady, and with no smoothing of its pixels."""
+    random = np.random.default_rng(seed)
+    image = Image.new("L", (side, side))
+    lean, breadth = random.uniform(-0.2, 0.1), random.uniform(0.8, 1.15)
+    for corners in DRAWINGS[name]:
+        x, y = ndimage.zoom(np.array(corners, float), (6, 1), order=2, mode="nearest").T - 50
+        points = np.column_stack([breadth * x + lean * y, y])
+        points += random.normal(0, 0.35, points.shape).cumsum(0)
+        points = side * (0.5 + 0.007 * points)
+        ImageDraw.Draw(image).line(points.ravel().tolist(), 255, width, "curve")
+    return image

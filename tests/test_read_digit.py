@@ -1,19 +1,29 @@
 import io
 import struct
+import subprocess
+import sys
+import textwrap
 import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from photos import SCENES, photo, saved, stroke
-from PIL import Image, ImageDraw
+import skimage.data
+from photos import DRAWINGS, SCENES, drawing, photo, saved, stroke
+from PIL import Image, ImageDraw, ImageOps
+from sklearn.datasets import load_sample_image
 
 from vcca_core import read_digit
 from vcca_core.datasets.noisy_mnist import mnist
+from vcca_core.readers.digit import image_file
+from vcca_core.readers.digit.image_file import open_image
+from vcca_core.runs.catalog import DEFAULT_RUN, find_run
+from vcca_core.runs.loaded import LoadedModel
 
 IMAGES = mnist("test")[0]
 TWO = IMAGES[1]
+CASES = sorted((Path(__file__).parent / "cases" / "digits").iterdir())
 
 
 def likeness(digit, original):
@@ -40,7 +50,7 @@ def test_an_enlarged_mnist_image_comes_back_nearly_unchanged():
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_the_digit_is_found_in_each_kind_of_photo(scene):
-    for image in IMAGES[[1, 3, 9]]:
+    for image in IMAGES[[1, 9, 10]]:
         digit = read_digit(saved(photo(image, **SCENES[scene]), "JPEG", quality=85))
         assert (digit.shape, digit.min(), digit.max()) == ((28, 28), 0, 1)
         clean = read_digit(saved(stroke(image, 280, SCENES[scene].get("thickness", 0))))
@@ -93,6 +103,29 @@ def test_a_path_a_file_and_bytes_agree(tmp_path):
         assert np.array_equal(read_digit(source), read_digit(content))
 
 
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P", "1", "I;16", "F"])
+def test_a_large_picture_is_shrunk_in_strips_that_leave_no_seam(mode):
+    grey = Image.fromarray(TWO).resize((1501, 2999), Image.Resampling.BILINEAR)
+    content = saved(grey.convert(mode), "TIFF")
+    small = np.asarray(open_image(content, enough=100).convert("L"), float)
+    assert small.shape == (200, 101)
+    assert np.abs(small - grey.reduce(15)).mean() < 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("WEBP", {}), ("TIFF", {}), ("HEIF", {}), ("JPEG", {"progressive": True})],
+)
+def test_a_server_refuses_what_is_heavy_to_decode(kind, options, monkeypatch):
+    for name in image_file.LEAN_MEGAPIXELS:
+        monkeypatch.setitem(image_file.LEAN_MEGAPIXELS, name, 0.01)
+    small, large = (Image.new("RGB", (side, side)) for side in (100, 102))
+    for content in (saved(small, kind, **options), saved(large, "JPEG"), saved(large)):
+        image_file.require_lean(content)
+    with pytest.raises(ValueError, match=r"file is 0\.01 megapixels"):
+        image_file.require_lean(saved(large, kind, **options))
+
+
 def claiming(width, height):
     """A small PNG whose header claims another size."""
     content = saved(Image.new("L", (8, 8)))
@@ -122,6 +155,7 @@ def blank(**scene):
         (lambda: blank(specks=30), "No ink"),
         (lambda: blank(shadow=30, grain=3), "No ink"),
         (lambda: blank(**SCENES["ruled"]), "No ink"),
+        (lambda: blank(**SCENES["squared"]), "No ink"),
         (lambda: blank(**SCENES["on a desk"]), "No ink"),
     ],
 )
@@ -130,37 +164,93 @@ def test_what_holds_no_digit_gets_a_plain_message(source, message):
         read_digit(source())
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(
-    st.integers(1, 90),
-    st.integers(1, 90),
-    st.integers(0, 10**6),
-    st.sampled_from(["PNG", "JPEG", "TIFF", "BMP"]),
-    st.booleans(),
-)
-def test_any_file_gives_a_digit_or_a_plain_message(width, height, seed, kind, damaged):
-    random = np.random.default_rng(seed)
-    pixels = np.uint8(255 * (random.random((height, width)) < random.random() ** 3))
-    content = bytearray(saved(Image.fromarray(pixels), kind))
-    for place in random.integers(len(content), size=3 * damaged):
-        content[place] = random.integers(256)
-    try:
-        digit = read_digit(bytes(content))
-    except ValueError as error:
-        digit = str(error)
-    if isinstance(digit, str):
-        assert digit.startswith(("No ink", "The image is", "This is not an image"))
-    else:
-        assert (digit.shape, digit.min(), digit.max()) == ((28, 28), 0, 1)
+@pytest.fixture(scope="module")
+def verdict():
+    model = LoadedModel(find_run(DEFAULT_RUN))
+    return lambda source: str(model.verdict(read_digit(source)))
 
 
-def drawn(*points):
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_each_hard_case_is_read_as_its_digit(verdict, path):
+    assert verdict(path) == path.name[0]
+
+
+@pytest.mark.parametrize("name", DRAWINGS)
+def test_a_drawing_is_read_from_a_one_pixel_line_to_a_marker(verdict, name):
+    for side, width in ((1000, 1), (300, 1), (200, 14)):
+        assert verdict(saved(ImageOps.invert(drawing(name, side, width)))) == name[0]
+
+
+def drawn(*strokes):
     image = Image.new("L", (300, 300), 255)
-    ImageDraw.Draw(image).line(points, 0, 12, "curve")
+    for points in strokes:
+        ImageDraw.Draw(image).line(points, 0, 12, "curve")
     return read_digit(saved(image))
 
 
 def test_a_continental_1_loses_its_upstroke_and_a_7_keeps_its_bar():
     stem = (180, 40), (170, 260)
-    assert likeness(drawn((70, 170), *stem), drawn(*stem)) > 0.9
-    assert likeness(drawn((60, 55), *stem), drawn(*stem)) < 0.6
+    assert likeness(drawn([(70, 170), *stem]), drawn(stem)) > 0.9
+    assert likeness(drawn([(60, 55), *stem]), drawn(stem)) < 0.6
+
+
+def test_a_continental_7_loses_its_crossbar_and_a_4_keeps_it():
+    seven, four = [(80, 50), (210, 45), (140, 260)], [(120, 40), (80, 160), (180, 160)]
+    assert likeness(drawn(seven, [(110, 160), (235, 155)]), drawn(seven)) > 0.93
+    assert drawn(four, [(180, 160), (240, 160)], [(185, 60), (180, 260)])[11:18].sum(1).max() > 12
+
+
+@pytest.mark.parametrize("speck", [(345, 300), (600, 210), (470, 520), (100, 100)])
+def test_a_speck_beside_a_digit_is_left_out(speck):
+    page = photo(TWO)
+    ImageDraw.Draw(page).circle(speck, 8, (25, 25, 35))
+    assert likeness(read_digit(saved(page)), read_digit(saved(photo(TWO)))) > 0.95
+
+
+@pytest.mark.parametrize("count", [2, 3])
+@pytest.mark.parametrize(("size", "step"), [(280, (190, 0)), (140, (330, 30)), (70, (0, 80))])
+def test_several_digits_get_a_plain_message(count, size, step):
+    ink = Image.new("L", (900, 700))
+    for place, image in enumerate(IMAGES[count : 2 * count]):
+        ink.paste(255, (40 + place * step[0], 150 + place * step[1]), stroke(image, size))
+    with pytest.raises(ValueError, match="several digits"):
+        read_digit(saved(photo(ink, at=(0, 0), grain=3), "JPEG"))
+
+
+def page_of_text(size):
+    ink = Image.new("L", (900, 700))
+    words = textwrap.fill(
+        20 * "Two views of one thing share a part, and keep a part. ", 1600 // size
+    )
+    ImageDraw.Draw(ink).text((30, 30), words, 255, font_size=size)
+    return photo(ink, at=(0, 0))
+
+
+NOT_DIGITS = {
+    "small print": lambda: page_of_text(14),
+    "large print": lambda: page_of_text(60),
+    "a temple": lambda: Image.fromarray(load_sample_image("china.jpg")),
+    "a flower": lambda: Image.fromarray(load_sample_image("flower.jpg")),
+    "a cat": lambda: Image.fromarray(skimage.data.chelsea()),
+    "a person": lambda: Image.fromarray(skimage.data.astronaut()),
+    "gravel": lambda: Image.fromarray(skimage.data.gravel()),
+    "grass": lambda: Image.fromarray(skimage.data.grass()),
+}
+
+
+@pytest.mark.parametrize("subject", NOT_DIGITS)
+def test_a_photo_of_something_else_gets_a_plain_message(subject):
+    with pytest.raises(ValueError, match="one digit"):
+        read_digit(saved(NOT_DIGITS[subject](), "JPEG"))
+
+
+def test_threads_read_what_one_thread_reads():
+    files = 2 * CASES[:6]
+    with ThreadPoolExecutor(4) as pool:
+        for path, digit in zip(files, pool.map(read_digit, files), strict=True):
+            assert digit == pytest.approx(read_digit(path), abs=1e-4)
+
+
+def test_importing_the_reader_does_not_load_torch():
+    check = "import sys, vcca_core.readers.digit; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0

@@ -30,7 +30,7 @@ def load_libraries() -> None:
     import torch
 
     # Streamlit imports pandas when it likes, and scikit-learn uses it if it is there at all.
-    for name in ("pandas", "vcca_core.runs.loaded", "vcca_core.readers.digit", "sklearn.svm"):
+    for name in ("pandas", "vcca_core.runs.loaded", "vcca_core.readers.digit.ink", "sklearn.svm"):
         import_module(name)
     torch.set_num_threads(1)  # visitors run side by side, and each asks for little
     gc.freeze()

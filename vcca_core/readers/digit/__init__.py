@@ -2,7 +2,6 @@
 
 from vcca_core.arrays import Array
 from vcca_core.readers.digit.image_file import ImageSource, open_image
-from vcca_core.readers.digit.ink import find_ink
 from vcca_core.readers.digit.mnist_form import already_mnist, to_mnist_form
 
 
@@ -11,6 +10,8 @@ def read_digit(source: ImageSource) -> Array:
 
     `source` is a path, an open binary file or its bytes. A ValueError names what is wrong.
     """
+    from vcca_core.readers.digit.ink import find_ink  # here, because it loads torch
+
     image = open_image(source)
     digit = already_mnist(image)
     return to_mnist_form(find_ink(image)) if digit is None else digit

@@ -9,7 +9,6 @@ from scipy import ndimage
 
 from vcca_core.arrays import Array
 from vcca_core.datasets.noisy_mnist import SIDE
-from vcca_core.readers.digit.upstroke import without_upstroke
 
 BOX = 20
 CENTRE = 14  # where MNIST's centres of mass lie, counting pixels from 0
@@ -31,7 +30,7 @@ def already_mnist(image: Image.Image) -> Array | None:
 
 
 def to_mnist_form(ink: Array) -> Array:
-    fine = _fitted(without_upstroke(_fitted(ink, BOX * _FINE)), BOX * _FINE)
+    fine = _fitted(ink, BOX * _FINE)
     width = _stroke_width(fine > 0.5) / _FINE
     change = (np.clip(width, THINNEST, THICKEST) - width) / 2 * _FINE  # on each side of a stroke
     if change:
