@@ -10,7 +10,8 @@ import venv
 from pathlib import Path
 from typing import Any
 
-PEER = "cca-zoo[deep]==4.0.1"
+# It imports a private name that scikit-learn 1.10 has dropped.
+PEER = ("cca-zoo[deep]==4.0.1", "scikit-learn<1.10")
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -35,6 +36,6 @@ def _python() -> Path:
         (packages / "product.pth").write_text(
             f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
         )
-        subprocess.run([python, "-m", "pip", "install", "-q", PEER], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", *PEER], check=True)
         (folder / "ready").touch()
     return python
