@@ -141,7 +141,11 @@ def test_scikit_learn_can_clone_pipe_and_search(tables):
 
 @pytest.mark.parametrize(
     "name",
-    ["vcca-private", "factors", "pcca", "kcca", "dcca", "mvae", "raw", "pca", "k-means", "nmf"],
+    [
+        *("vcca-private", "factors", "pcca", "kcca", "dcca", "mvae", "raw", "pca", "k-means"),
+        *("nmf", "dbm", "stacked-autoencoder", "encoder-decoder", "tensor-fusion"),
+        *("order-embeddings", "hashing", "deep-mf"),
+    ],
 )
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_own_checks_pass(name):

@@ -19,7 +19,13 @@ if TYPE_CHECKING:
     from vcca_core.estimators.deep import MVAE as MVAE
     from vcca_core.estimators.deep import Contrastive as Contrastive
     from vcca_core.estimators.deep import CorrNet as CorrNet
+    from vcca_core.estimators.deep import DeepMF as DeepMF
     from vcca_core.estimators.factors import VCCAFactors as VCCAFactors
+    from vcca_core.estimators.joint import EncoderDecoder as EncoderDecoder
+    from vcca_core.estimators.joint import MultimodalDBM as MultimodalDBM
+    from vcca_core.estimators.joint import StackedAutoencoder as StackedAutoencoder
+    from vcca_core.estimators.labelled import CrossModalHashing as CrossModalHashing
+    from vcca_core.estimators.labelled import TensorFusion as TensorFusion
     from vcca_core.estimators.loading import estimator as estimator
     from vcca_core.estimators.loading import load as load
     from vcca_core.estimators.multi_view_lstm import MultiViewLSTM as MultiViewLSTM
@@ -30,6 +36,7 @@ if TYPE_CHECKING:
     from vcca_core.estimators.one_view import KMeans as KMeans
     from vcca_core.estimators.one_view import Raw as Raw
     from vcca_core.estimators.one_view import SemiNMF as SemiNMF
+    from vcca_core.estimators.order_embeddings import OrderEmbeddings as OrderEmbeddings
     from vcca_core.estimators.vcca import VCCA as VCCA
     from vcca_core.estimators.vcca_cross import VCCACross as VCCACross
     from vcca_core.readers.digit import read_digit as read_digit
@@ -46,11 +53,14 @@ _NAMES = {
     "datasets.splits": "folds",
     "estimators.assessing": "assess",
     "estimators.cca": "CCA KernelCCA ProbabilisticCCA",
-    "estimators.deep": "DCCA DCCAE MVAE Contrastive CorrNet",
+    "estimators.deep": "DCCA DCCAE MVAE Contrastive CorrNet DeepMF",
     "estimators.factors": "VCCAFactors",
+    "estimators.joint": "EncoderDecoder MultimodalDBM StackedAutoencoder",
+    "estimators.labelled": "CrossModalHashing TensorFusion",
     "estimators.loading": "estimator load",
     "estimators.multi_view_lstm": "MultiViewLSTM",
     "estimators.one_view": "NMF PCA ConvexNMF DeepSemiNMF KMeans Raw SemiNMF",
+    "estimators.order_embeddings": "OrderEmbeddings",
     "estimators.vcca": "VCCA",
     "estimators.vcca_cross": "VCCACross",
 }

@@ -102,6 +102,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         Y: Values,
         tuning: tuple[ArrayLike, ArrayLike] | None,
         known: dict[str, Array],
+        set_by_fit: dict[str, Any] | None = None,
     ) -> Self:
         """What else is `known` of each row reaches the model as the factors of its pairs."""
         kind = self.settings_class
@@ -119,6 +120,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
             for name, value in self.get_params(deep=False).items()
             if value is not None and name not in NOT_SETTINGS
         }
+        given |= set_by_fit or {}
         recipe, shapes, scalings = with_defaults(self.method, kind, given, x, second)
         described = {
             "recipe": recipe,
@@ -131,6 +133,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         config, schedule = checked(RunConfig, described), recipe.schedule
 
         pairs, monitor = Pairs((scalings["x"].apply(x), scalings["y"].apply(second)), known), None
+        pairs = self._for_training(pairs)
         if schedule and tuning is not None:
             new_rows = NewRows(type(self).__name__, config, scalings)
             held_out = new_rows.pairs(tuning[0], second_view(*tuning, None))
@@ -161,7 +164,7 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         for view in given:
             self._require_encoder(view)
         names: dict[View, str] = {"x": "z", "y": "z_from_y"}
-        z = {names[v]: inference.shared_means(self.model_, v, rows) for v, rows in given.items()}
+        z = {names[v]: self._shared(v, rows) for v, rows in given.items()}
         return self._output(z, Y if X is None else X)
 
     def transform_private(self, X: Values = None, y: Values = None, *, Y: Values = None) -> Array:
@@ -239,6 +242,16 @@ class TwoViewEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
     @property
     def _label(self) -> str:
         return self.config_.recipe.model.label
+
+    def _for_training(self, pairs: Pairs) -> Pairs:
+        return pairs
+
+    def _codes(self, view: View, values: ArrayLike) -> Array:
+        """z from one view, as an array whatever `set_output` asks for."""
+        return self._shared(view, self._new_rows.view(view, values))
+
+    def _shared(self, view: View, rows: Matrix) -> Array:
+        return inference.shared_means(self.model_, view, rows)
 
     def _adopt(
         self,

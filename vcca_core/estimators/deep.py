@@ -62,3 +62,20 @@ class CorrNet(TwoViewEstimator):
     """
 
     method = "corrnet"
+
+
+class DeepMF(TwoViewEstimator):
+    """Deep matrix factorisation of images and tags (after Li and Tang, 2015).
+
+    X is the images' features and Y their tags. `predict` scores every tag for each image: for the
+    training images, a high score where Y has 0 marks a tag that was left out.
+
+    Args:
+        hidden: The inner sizes of the chain of matrices from an image's features to its factors.
+        visual: Weight of similar images' having similar factors.
+        semantic: Weight of similar factors for tags that go together.
+        ridge: Weight of the squared entries of all the matrices.
+        sparsity: Weight of the penalty that drops whole features.
+    """
+
+    method = "deep-mf"

@@ -4,7 +4,17 @@ from os import PathLike
 from typing import Any
 
 # Importing an estimator's module makes its class known.
-from vcca_core.estimators import cca, deep, factors, one_view, vcca, vcca_cross  # noqa: F401
+from vcca_core.estimators import (  # noqa: F401
+    cca,
+    deep,
+    factors,
+    joint,
+    labelled,
+    one_view,
+    order_embeddings,
+    vcca,
+    vcca_cross,
+)
 from vcca_core.estimators.base import CLASSES, TwoViewEstimator
 from vcca_core.models.registry import find_method
 from vcca_core.runs.catalog import DEFAULT_RUN, find_run

@@ -20,7 +20,8 @@ NOT_SETTINGS = {*_RUNNING, "cuda_graph", "random_state"}
 def constructor(kind: type[MethodSettings]) -> Callable[..., None]:
     """It stores its arguments unchanged, as scikit-learn requires. None leaves one to the data."""
     defaults = {name: field.get_default() for name, field in kind.model_fields.items()}
-    del defaults["method"]
+    for name in ("method", *kind.set_by_fit):
+        del defaults[name]
     if kind.by_gradient:
         defaults |= {**_SCHEDULE, **kind.schedule_defaults, **_RUNNING}
     if kind.capturable:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vcca_core.arrays import OTHER, Array, Matrix, View
+from vcca_core.arrays import OTHER, VIEWS, Array, Matrix, View
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.distributions import Likelihood, Posterior
 
@@ -121,3 +121,13 @@ class TwoViewModel(nn.Module, ABC):
     def store(self, **arrays: object) -> None:
         for name, array in arrays.items():
             self.get_buffer(name).copy_(torch.as_tensor(array))
+
+
+class JointModel(TwoViewModel):
+    """One that also has a representation of both views together."""
+
+    shared_views = VIEWS
+
+    @abstractmethod
+    def joint(self, x: Tensor, y: Tensor) -> Tensor:
+        """A row for each pair."""

@@ -3,16 +3,23 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from vcca_core.models.boltzmann.settings import BoltzmannSettings
 from vcca_core.models.cca.settings import CCASettings
 from vcca_core.models.contrastive.settings import ContrastiveSettings
 from vcca_core.models.corrnet.settings import CorrNetSettings
 from vcca_core.models.dcca.settings import DCCAESettings, DCCASettings
+from vcca_core.models.deep_mf.settings import DeepMFSettings
+from vcca_core.models.encoder_decoder.settings import EncoderDecoderSettings
 from vcca_core.models.factors.settings import FactorsSettings
+from vcca_core.models.hashing.settings import HashingSettings
 from vcca_core.models.kernel_cca.settings import KernelCCASettings
 from vcca_core.models.mvae.settings import MVAESettings
+from vcca_core.models.order_embeddings.settings import OrderSettings
 from vcca_core.models.parts.settings import DeepSemiNMFSettings, PartsSettings
 from vcca_core.models.pca.settings import PCASettings, RawSettings
 from vcca_core.models.settings import MethodSettings
+from vcca_core.models.stacked_autoencoder.settings import StackedSettings
+from vcca_core.models.tensor_fusion.settings import FusionSettings
 from vcca_core.models.vcca.settings import VCCASettings
 from vcca_core.models.vcca_cross.settings import CrossSettings
 from vcca_core.settings import checked
@@ -86,6 +93,13 @@ register("contrastive", ContrastiveSettings)
 register("mvae", MVAESettings)
 register("mvae-var", MVAESettings, cross_entropy=True)
 register("corrnet", CorrNetSettings)
+register("dbm", BoltzmannSettings)
+register("stacked-autoencoder", StackedSettings)
+register("encoder-decoder", EncoderDecoderSettings)
+register("tensor-fusion", FusionSettings)
+register("order-embeddings", OrderSettings)
+register("hashing", HashingSettings)
+register("deep-mf", DeepMFSettings)
 register("raw", RawSettings)
 register("pca", PCASettings)
 for _name in ("k-means", "nmf", "semi-nmf", "convex-nmf"):

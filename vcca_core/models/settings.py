@@ -23,6 +23,7 @@ Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Dropout = Annotated[float, Field(ge=0, le=0.99)]
+Pretraining = Annotated[float, Field(ge=0, lt=1)]  # a share of the training
 ImageShape = tuple[Width, Width, Width]  # channels, height and width
 Group = Literal["joint", "coordinated", "factorised", "other"]
 
@@ -74,6 +75,7 @@ class MethodSettings(Settings):
     model_class: ClassVar[str | Callable[..., Any]]
     data_defaults: ClassVar[DataDefaults] = {}  # they take the place of the fields' own
     schedule_defaults: ClassVar[Mapping[str, Any]] = {}
+    set_by_fit: ClassVar[tuple[str, ...]] = ()  # fields that are no parameters of its estimator
     by_gradient: ClassVar[bool] = True  # otherwise it is solved in one go
     # Whether its step can be captured as a CUDA graph: it then may read no value back to the host.
     capturable: ClassVar[bool] = False
@@ -146,3 +148,20 @@ class CoderSettings(MethodSettings):
     n_components: Width = 10
     hidden: AnyLayers = (256, 256)
     dropout: Dropout = 0.1
+
+
+class LayerwiseSettings(MethodSettings):
+    """Of the methods whose layers first learn one at a time, from the views inwards."""
+
+    # The whole model gets no better while its first layers learn, so it must not stop early.
+    schedule_defaults: ClassVar[Mapping[str, Any]] = {"patience": None}
+
+    n_components: Width = 32
+    hidden: AnyLayers = (256,)
+    pretraining: Pretraining = 0.5
+
+    def layer_in_training(self, progress: Any) -> int | None:
+        """Counted from the views, each for an equal time. None once all learn together."""
+        if not self.pretraining or progress >= self.pretraining:
+            return None
+        return min(int(progress / self.pretraining * (len(self.hidden) + 1)), len(self.hidden))

@@ -1,0 +1,1 @@
+"""Deep matrix factorisation of images and tags."""

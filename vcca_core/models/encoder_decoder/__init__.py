@@ -1,0 +1,1 @@
+"""The encoder-decoder from view 1 to view 2."""

@@ -1,0 +1,1 @@
+"""The bimodal stacked autoencoder, pre-trained a layer at a time."""
