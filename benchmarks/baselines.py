@@ -1,14 +1,18 @@
-"""CCA and DCCA beside cca-zoo's, on noisy MNIST: from arrays to z of the same rows.
+"""CCA and DCCA beside cca-zoo's, on noisy MNIST: from arrays to z of both views of the same rows.
 
     python -m benchmarks.baselines
 
-Each figure is the best of three in a new process. With 500 rows every 16th pixel is kept, so that
-there are more rows than columns. DCCA has the same networks, batches and epochs on both sides.
+Each figure is the best of three in a new process, or of as many as a second holds. With 500 rows
+every 16th pixel is kept, so that there are more rows than columns. Both sides get single-precision
+arrays, and neither CCA has a ridge. DCCA has the same networks, batches and epochs on both sides.
+On a busy machine, give --cpu-time and set OMP_NUM_THREADS=1.
 """
 
 import json
+import time
 import timeit
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import Annotated
 
@@ -26,7 +30,7 @@ EPOCHS = {500: 20, 50_000: 2}
 
 
 def our_cca(x: Array, y: Array) -> object:
-    return vc.CCA(SIZE).fit(x, y).transform(x)
+    return vc.CCA(SIZE).fit(x, y).transform(x, y)
 
 
 def their_cca(x: Array, y: Array) -> object:
@@ -37,7 +41,7 @@ def their_cca(x: Array, y: Array) -> object:
 
 def our_dcca(x: Array, y: Array) -> object:
     model = vc.DCCA(SIZE, hidden=HIDDEN, dropout=0, epochs=EPOCHS[len(x)], batch_size=BATCH)
-    return model.fit(x, y).transform(x)
+    return model.fit(x, y).transform(x, y)
 
 
 def their_dcca(x: Array, y: Array) -> object:
@@ -63,23 +67,35 @@ FITS: dict[str, Callable[[Array, Array], object]] = {
 }
 
 
+def best_time(job: Callable[[], object], clock: Callable[[], float]) -> float:
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < 1:
+        times.append(timeit.timeit(job, number=1, timer=clock))
+    return min(times)
+
+
 def main(
+    methods: Annotated[list[str] | None, typer.Argument(help="cca, dcca or both.")] = None,
+    cpu_time: bool = False,
     only: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     if only:
         pairs, times = vc.noisy_mnist("train"), []
         for rows in EPOCHS:
             x, y = (view[:rows, :: 16 if rows < 2000 else 1].copy() for view in (pairs.x, pairs.y))
-            times.append(min(timeit.repeat(lambda: FITS[only](x, y), number=1, repeat=3)))  # noqa: B023
+            clock = time.process_time if cpu_time else time.perf_counter
+            times.append(best_time(partial(FITS[only], x, y), clock))
         print("\n" + json.dumps(times))
         return
+    options = ["--cpu-time"] if cpu_time else []
     print(
         Hardware.choose().describe(),
         "\n\n| | Rows | Ours, s | cca-zoo, s | |\n|---|---|---|---|---|",
     )
-    for method in ("cca", "dcca"):
+    for method in methods or ("cca", "dcca"):
         both = (
-            in_new_process("benchmarks.baselines", f"--only={w}_{method}") for w in ("our", "their")
+            in_new_process("benchmarks.baselines", f"--only={w}_{method}", *options)
+            for w in ("our", "their")
         )
         for rows, ours, theirs in zip(EPOCHS, *both, strict=True):
             print(

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from vcca_core.arrays import VIEWS, Array
+from vcca_core.arrays import VIEWS, Array, Matrix, View
 from vcca_core.estimators.base import TwoViewEstimator, Values
 from vcca_core.estimators.inputs import second_view
 from vcca_core.models.cca.model import CCAModel
@@ -65,6 +65,9 @@ class CCA(Correlating):
     @property
     def ridge_(self) -> float:
         return float(self._variates.get_buffer("ridge"))
+
+    def _shared(self, view: View, rows: Matrix) -> Array:
+        return cast(CCAModel, self.model_).shared_array(view, rows)
 
 
 class ProbabilisticCCA(CCA):

@@ -2,11 +2,15 @@
 
 With each view whitened, the canonical directions are the singular vectors of their
 cross-covariance:  T = Sxx^-1/2 Sxy Syy^-1/2 = A diag(rho) B',  U = Sxx^-1/2 A,  V = Syy^-1/2 B.
+
+Any whitening gives the same variates. Cholesky's is the fastest, and serves where there are many
+rows and no ridge. Principal axes serve for the rest, since they are found once for every ridge.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import blas, lapack
 
 from vcca_core.arrays import Array, Matrix, chunks, dense, subsample
 
@@ -72,6 +76,41 @@ class _Axes:
         return Side(self.mean, variance, self.directions @ turned, spread @ turned)
 
 
+class _Cholesky:
+    """A view's covariance as L L', over a largest set of its columns that are independent."""
+
+    def __init__(self, mean: Array, covariance: Array) -> None:
+        self.mean, self.covariance = mean, covariance
+        least = _NEGLIGIBLE * covariance.diagonal().max()
+        factor, order, rank, _ = lapack.dpstrf(covariance.T, least, lower=True)
+        self.kept, self.dependent = order[:rank] - 1, order[rank:] - 1
+        self.factor, self.rest = np.asfortranarray(factor[:rank, :rank]), factor[rank:, :rank]
+
+    def side(self, turned: Array, size: int) -> Side:
+        """Of all the weights that give these variates, the least, which dependent columns share."""
+        weights = np.zeros((len(self.mean), size))
+        kept = blas.dtrsm(1, self.factor, turned, lower=True, trans_a=True)
+        if self.rest.any():
+            mixes = blas.dtrsm(1, self.factor, self.rest.T, lower=True, trans_a=True)
+            shares = np.linalg.solve(np.eye(len(self.rest)) + mixes.T @ mixes, mixes.T @ kept)
+            weights[self.dependent, : turned.shape[1]], kept = shares, kept - mixes @ shares
+        weights[self.kept, : turned.shape[1]] = kept
+        return Side(
+            self.mean, self.covariance.diagonal().copy(), weights, self.covariance @ weights
+        )
+
+
+def _without_ridge(x: Matrix, y: Matrix, size: int) -> Solution:
+    split, (mean, joint) = x.shape[1], _moments(x, y)
+    first = _Cholesky(mean[:split], joint[:split, :split])
+    second = _Cholesky(mean[split:], joint[split:, split:])
+    cross = joint[split + second.kept][:, first.kept].T
+    cross = blas.dtrsm(1, first.factor, cross, lower=True)
+    cross = blas.dtrsm(1, second.factor, cross, side=1, lower=True, trans_a=True)
+    left, correlations, right = _leading(cross, size)
+    return Solution(first.side(left, size), second.side(right, size), _padded(correlations, size))
+
+
 class _Covariances:
     """All that CCA needs of the data, from which it is cheap to solve for any ridge."""
 
@@ -85,10 +124,7 @@ class _Covariances:
             self.x, self.y = map(_axes_of_rows, means, centred, strict=True)
             self.cross = (centred[0] @ self.x.directions).T @ (centred[1] @ self.y.directions)
             return
-        large = rows * (split + y.shape[1]) ** 2 > _LARGE
-        mean, joint = _joint(x, y, np.float32 if large else np.float64)
-        if large and not (_is_sound(joint[:split, :split]) and _is_sound(joint[split:, split:])):
-            mean, joint = _joint(x, y, np.float64)
+        mean, joint = _moments(x, y)
         self.x = _axes(mean[:split], joint[:split, :split])
         self.y = _axes(mean[split:], joint[split:, split:])
         self.cross = self.x.directions.T @ joint[:split, split:] @ self.y.directions
@@ -99,7 +135,7 @@ class _Covariances:
 
     def solve(self, size: int, ridge: float) -> Solution:
         x, y = self.x.whitening(ridge)[:, None], self.y.whitening(ridge)[:, None]
-        left, right = _leading(x * self.cross * y.T, size)
+        left, _, right = _leading(x * self.cross * y.T, size)
         u, v = x * left, y * right
         variances = (self.x.variances @ u**2) * (self.y.variances @ v**2)
         correlations = np.einsum("ik,ik->k", u, self.cross @ v) / np.sqrt(variances)
@@ -109,6 +145,8 @@ class _Covariances:
 
 def canonical(x: Matrix, y: Matrix, size: int, ridge: float = 0.0) -> Solution:
     """The `size` most correlated pairs of directions, with their correlations on these rows."""
+    if not ridge and _has_many_rows(x, y):
+        return _without_ridge(x, y, size)
     return _Covariances(x, y).solve(size, ridge).descending()
 
 
@@ -118,6 +156,8 @@ def careful_canonical(x: Matrix, y: Matrix, size: int, ridge: float | None, seed
     Then even unrelated views can be made to correlate almost perfectly. So a ridge is chosen, if
     none is given, and the correlations are measured, by cross-validation.
     """
+    if _has_many_rows(x, y):
+        return canonical(x, y, size, ridge or 0.0)
     rows, covariances = x.shape[0], _Covariances(x, y)
     if rows > 2 * covariances.rank or (ridge == 0 and rows > covariances.rank):
         return covariances.solve(size, ridge or 0.0).descending()
@@ -131,6 +171,10 @@ def careful_canonical(x: Matrix, y: Matrix, size: int, ridge: float | None, seed
     best = int(held_out.sum(1).argmax())
     found = covariances.solve(size, ridges[best])
     return replace(found, correlations=held_out[best], cross_validated=True).descending()
+
+
+def _has_many_rows(x: Matrix, y: Matrix) -> bool:
+    return bool(x.shape[0] > 2 * (x.shape[1] + y.shape[1]))
 
 
 def _cross_validate(x: Matrix, y: Matrix, size: int, ridges: list[float], seed: int) -> Array:
@@ -147,46 +191,69 @@ def _cross_validate(x: Matrix, y: Matrix, size: int, ridges: list[float], seed: 
     return correlations
 
 
+def _moments(x: Matrix, y: Matrix) -> tuple[Array, Array]:
+    """The mean and covariance of both views side by side."""
+    rows, split = x.shape
+    if rows * (split + y.shape[1]) ** 2 > _LARGE:
+        mean, joint = _joint(x, y, np.float32)
+        if _is_sound(joint[:split, :split]) and _is_sound(joint[split:, split:]):
+            return mean, joint
+    return _joint(x, y, np.float64)
+
+
 def _joint(x: Matrix, y: Matrix, kind: type[np.floating]) -> tuple[Array, Array]:
-    """The mean and covariance of both views side by side, in one pass with products in `kind`.
+    """The moments in one pass, with products in `kind`.
 
     Rows are measured from a rough mean, and a column of ones sums up what that is off by.
     """
     rows, split = x.shape
-    rough = np.hstack([subsample(view, 256).mean(0, dtype=np.float64) for view in (x, y)])
-    rough = rough.astype(kind)
+    glance = np.hstack([subsample(view, 64) for view in (x, y)])
+    rough = (glance.sum(0, dtype=np.float64) / len(glance)).astype(kind)
     sums = np.zeros((len(rough) + 1,) * 2)
-    both = np.ones((min(rows, _CHUNK), len(sums)), kind)
+    both = np.empty((min(rows, _CHUNK), len(sums)), kind)
+    both[:, -1] = 1
     for left, right in zip(chunks(x, _CHUNK), chunks(y, _CHUNK), strict=True):
         part = both[: len(left)]
         np.subtract(left, rough[:split], out=part[:, :split])
         np.subtract(right, rough[split:], out=part[:, split:-1])
         sums += part.T @ part
-    off = sums[-1, :-1] / rows
-    return rough + off, (sums[:-1, :-1] - np.outer(rows * off, off)) / (rows - 1)
+    off = sums[-1] / rows
+    sums -= np.outer(rows * off, off)
+    sums /= rows - 1
+    return rough + off[:-1], sums[:-1, :-1]
 
 
 def _is_sound(covariance: Array) -> bool:
     """Whether its columns are far enough from collinear for single precision to tell."""
-    varying = covariance[np.ix_(*[covariance.diagonal() > 0] * 2)]
-    try:
-        np.linalg.cholesky(varying - _SOUND * np.diag(varying.diagonal()))
-    except np.linalg.LinAlgError:
-        return False
-    return True
+    lowered, variances = covariance.copy(), covariance.diagonal()
+    np.fill_diagonal(lowered, np.where(variances > 0, (1 - _SOUND) * variances, 1))
+    return not lapack.dpotrf(lowered.T, lower=True, overwrite_a=True, clean=False)[1]
 
 
-def _leading(matrix: Array, size: int) -> tuple[Array, Array]:
-    """The first left and right singular vectors, as columns."""
-    if min(matrix.shape) <= 10 * size:
-        left, _, right = np.linalg.svd(matrix, full_matrices=False)
-        return left[:, :size], right[:size].T
-    if len(matrix) > matrix.shape[1]:
+def _leading(matrix: Array, size: int) -> tuple[Array, Array, Array]:
+    """The first left singular vectors, values and right vectors. Rounding never passes 1."""
+    count = min(matrix.shape)
+    if count <= 2 * size:
+        return _leading_by_svd(matrix, size)
+    if len(matrix) > count:
         return _leading(matrix.T, size)[::-1]
-    # SciPy could find only these, but its threads would fight NumPy's, which are still spinning.
-    span = np.linalg.eigh(matrix @ matrix.T)[1][:, -size:]
-    left, right = _leading(span.T @ matrix, size)
-    return span @ left, right
+    # Finding only some eigenvectors pays when they are a small share of all.
+    products = blas.dsyrk(1, matrix)
+    if count > 10 * size:
+        some = {"range": "I", "il": count - size + 1, "iu": count}
+        squares, span, found, _, failed = lapack.dsyevr(products, **some)
+    else:
+        (squares, span, failed), found = lapack.dsyevd(products), count
+    squares, left = squares[:found][::-1][:size], span[:, :found][:, ::-1][:, :size].copy()
+    if failed or found < size or squares[-1] <= 1e-8 * squares[0]:
+        return _leading_by_svd(matrix, size)  # squaring has lost the digits of the least of them
+    values = np.sqrt(squares)
+    return left, values.clip(max=1), matrix.T @ left / values
+
+
+def _leading_by_svd(matrix: Array, size: int) -> tuple[Array, Array, Array]:
+    left, values, right = np.linalg.svd(matrix, full_matrices=False)
+    return left[:, :size], values[:size].clip(max=1), right[:size].T
 
 
 def _axes(mean: Array, covariance: Array) -> _Axes:
