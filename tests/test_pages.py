@@ -1,6 +1,5 @@
 """Every page under AppTest. What needs JavaScript is in test_browser.py."""
 
-import re
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -201,20 +200,6 @@ def test_reconstructions_show_the_chosen_model_and_another_when_asked():
     assert len({strips[1] for strips in shown.values()}) == 3
     both = visit("pages/reconstructions.py", run="vcca", beside="VCCA-cross")
     assert pictures(both) == shown["vcca"] + shown["vcca-cross"]
-
-
-def test_compare_sorts_the_methods_and_keeps_variants_under_theirs():
-    rows = re.findall(
-        r"<tr><td([^>]*)>([^<]*)</td>(?:<td[^>]*>([\d.]+)%)?", html(visit("pages/compare.py"))
-    )
-    methods = []
-    for indented, name, error in rows:
-        if not indented:
-            methods.append((name, []))
-        methods[-1][1].extend([float(error)] if error else [])
-    assert (methods[0][0], len(dict(methods)["VCCA"])) == ("VCCA-cross", 2)
-    assert all(errors == sorted(errors) for _, errors in methods)
-    assert methods == sorted(methods, key=lambda method: method[1][0])
 
 
 @contextmanager

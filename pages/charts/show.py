@@ -4,7 +4,7 @@ import html
 import mimetypes
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 from PIL import Image
@@ -58,18 +58,38 @@ def legend(colours: Sequence[str], names: Iterable[str]) -> None:
     st.html(f'<div class="legend">{"".join(entries)}</div>')
 
 
+class Section(NamedTuple):
+    """A row that heads the rows below it."""
+
+    title: str
+    note: str
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]], bars: int | None = None) -> None:
-    """Cells are text, and a leading tab indents one. A percentage in the column `bars` is drawn."""
+    """Cells are text. A leading tab indents one, and a second line is set small.
+
+    A percentage in the column `bars` is drawn.
+    """
 
     def cell(column: int, text: str) -> str:
         share = re.match(r"([\d.]+)%", text) if column == bars else None
         style = f' class="bar" style="--length: {min(2 * float(share[1]), 100)}%"' if share else ""
         if text.startswith("\t"):
             style = ' style="padding-left: 1.8em"'
-        return f"<td{style}>{html.escape(text)}</td>"
+        return f"<td{style}>{lines(*text.partition('\n')[::2])}</td>"
+
+    def lines(first: str, second: str) -> str:
+        return html.escape(first) + (f"<small>{html.escape(second)}</small>" if second else "")
+
+    def cells(row: Sequence[str]) -> str:
+        if isinstance(row, Section):
+            return f'<th class="section" colspan="{len(headings)}">{lines(*row)}</th>'
+        if len(row) == 1:
+            return cell(0, row[0]).replace("<td", f'<td colspan="{len(headings)}"', 1)
+        return "".join(cell(*each) for each in enumerate(row))
 
     head = "".join(f"<th>{html.escape(heading)}</th>" for heading in headings)
-    body = "".join(f"<tr>{''.join(cell(*c) for c in enumerate(row))}</tr>" for row in rows)
+    body = "".join(f"<tr>{cells(row)}</tr>" for row in rows)
     st.html(f'<div class="table"><table><tr>{head}</tr>{body}</table></div>')
 
 

@@ -1,6 +1,7 @@
 """Runs side by side, from their stored results alone."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 import streamlit as st
 from PIL import Image
@@ -9,41 +10,65 @@ from pages.charts import show
 from pages.shell import cache
 from pages.shell.words import NO_Z, as_text, duration, method_name
 from vcca_core.datasets.factors import Factor
+from vcca_core.models.registry import find_method
 from vcca_core.reports.colours import Colouring, by_factor, by_number
 from vcca_core.reports.scatter import scatter
-from vcca_core.reports.scores import measures, ranked
+from vcca_core.reports.scores import GROUPS, Measure, OwnTask, measures, ranked
 from vcca_core.runs.folder import Run
 
 _POINTS = 2000
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
-def ranking(runs: Sequence[Run]) -> tuple[list[str], list[list[str]], list[Run]]:
+def ranking(runs: Sequence[Run]) -> tuple[list[str], list[Sequence[str]], list[Run]]:
     """The headings and rows of a table, with variants under their method; and its runs."""
     dataset = cache.rows(runs[0]).dataset
     shown, published = measures(dataset, runs), dataset.published_errors
     if not shown:
         return [], [], list(runs)
-    rows, order = [], []
-    for method, variants in ranked(runs, shown[0].key).items():
-        if len(variants) > 1:
-            rows.append([method])
-        for run in variants:
-            scores, recipe, label = run.scores(), run.config.recipe.name, method_name(run)
-            cells = [measure.text(scores) for measure in shown]
-            if "one_versus_one_error" in scores:
-                cells[0] += f" (one versus one: {scores['one_versus_one_error']:.1%})"
-            if published:
-                cells.insert(1, f"{published[recipe]:.1%}" if recipe in published else "")
+    rows: list[Sequence[str]] = []
+    order = []
+    for group, methods in ranked(runs, shown[0].key).items():
+        rows.append(show.Section(group.capitalize(), GROUPS[group]))
+        for method, variants in methods.items():
+            purpose = variants[0].config.recipe.model.purpose
             if len(variants) > 1:
-                label = "\t" + (label.removeprefix(method).lstrip(", ") or "the usual")
-            seconds = [duration(row["seconds"]) for row in run.history()[-1:]]
-            rows.append([label, *cells, "".join(seconds), run.name])
-        order += variants
+                rows.append([f"{method}\n{purpose}"])
+            for run in variants:
+                label, caveat = method_name(run), run.config.recipe.model.caveat
+                if len(variants) > 1:
+                    label = f"\t{label.removeprefix(method).lstrip(', ') or 'the usual'}\n{caveat}"
+                else:
+                    label += f"\n{purpose} {caveat}".rstrip()
+                rows.append([label, *_cells(run, shown, published)])
+            order += variants
     headings = [measure.heading for measure in shown]
     if published:
         headings.insert(1, "The paper's")
     return ["Method", *headings, "Training", "Run"], rows, order
+
+
+def _cells(run: Run, shown: Sequence[Measure], published: Mapping[str, float]) -> list[str]:
+    scores, recipe = run.scores(), run.config.recipe.name
+    cells = [measure.text(scores) for measure in shown]
+    if "one_versus_one_error" in scores:
+        cells[0] += f" (one versus one: {scores['one_versus_one_error']:.1%})"
+    if published:
+        cells.insert(1, f"{published[recipe]:.1%}" if recipe in published else "")
+    seconds = [duration(row["seconds"]) for row in run.history()[-1:]]
+    return [*cells, "".join(seconds), run.name]
+
+
+def own_task_table(tasks: Sequence[OwnTask]) -> None:
+    rows: list[Sequence[str]] = []
+    for (method, data), found in groupby(tasks, lambda task: (task.method, task.data)):
+        model = find_method(method).settings()
+        rows.append(show.Section(f"{model.label}, on {data}", model.purpose))
+        rows += (
+            [task.task, f"{task.score:.3f}", f"{task.baseline_score:.3f}", task.baseline]
+            for task in found
+        )
+    show.table(["Task", "Score", "Beside it", "From"], rows)
 
 
 def overlap_table(runs: Mapping[Run, str]) -> None:

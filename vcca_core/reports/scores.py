@@ -1,13 +1,23 @@
 """A run's scores in words, and runs on the same rows ranked by them."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from vcca_core.analysis.probes import METRICS
 from vcca_core.datasets.base import DataSet
+from vcca_core.models.settings import Group
+from vcca_core.paths import shipped_runs_folder
 from vcca_core.runs.folder import Run
 
+OWN_TASKS = "own-tasks.jsonl"  # among the shipped runs; `benchmarks.lecture` writes it
+GROUPS: dict[Group, str] = {  # in the lecture's order
+    "joint": "One representation stands for both views.",
+    "coordinated": "Each view has its own representation, and a loss ties the two together.",
+    "factorised": "A table is written as a product of smaller ones.",
+    "other": "",
+}
 _ERRORS = {
     "test_error": "Linear SVM error on z",
     "tuning_error": "  on the tuning split",
@@ -66,9 +76,37 @@ def on_the_same_rows(first: Run, second: Run) -> bool:
     return key(first) == key(second)
 
 
-def ranked(runs: Iterable[Run], key: str) -> dict[str, list[Run]]:
-    """The runs of each method, the best first; and the method with the best run first."""
-    methods: dict[str, list[Run]] = {}
+def ranked(runs: Iterable[Run], key: str) -> dict[Group, dict[str, list[Run]]]:
+    """The runs of each method of each group. The best run comes first, and so does its method."""
+    groups: dict[Group, dict[str, list[Run]]] = {group: {} for group in GROUPS}
     for run in sorted(runs, key=lambda run: -run.scores().get(key, -math.inf)):
-        methods.setdefault(run.config.recipe.model.label.partition(",")[0], []).append(run)
-    return methods
+        model = run.config.recipe.model
+        groups[model.group].setdefault(model.label.partition(",")[0], []).append(run)
+    return {group: methods for group, methods in groups.items() if methods}
+
+
+def training_in_words(runs: Iterable[Run]) -> str:
+    """What ends the sentence "They train ...": their epochs, and the sizes that tell them apart."""
+    recipes = [run.config.recipe for run in runs]
+    epochs = sorted({recipe.schedule.epochs for recipe in recipes if recipe.schedule})
+    span = " to ".join(f"{count:,}" for count in dict.fromkeys(epochs[:1] + epochs[-1:]))
+    variants = "; ".join(sorted({recipe.model.variant for recipe in recipes} - {""}))
+    return f"for {span} epoch{'' if span == '1' else 's'}" + (f" ({variants})" if variants else "")
+
+
+@dataclass(frozen=True)
+class OwnTask:
+    """A method's test score on the task that it was made for, and a simpler method's."""
+
+    method: str
+    data: str
+    task: str
+    score: float
+    baseline: str
+    baseline_score: float
+
+
+def own_tasks() -> list[OwnTask]:
+    path = shipped_runs_folder() / OWN_TASKS
+    lines = path.read_text("utf-8").splitlines() if path.is_file() else []
+    return [OwnTask(**json.loads(line)) for line in lines]

@@ -92,6 +92,20 @@ _ALL = [
     _baseline("contrastive", _brief(15), margin=0.8, hidden=(512, 512, 512)),
     *(_baseline(name, _brief(8), **_AUTOENCODER) for name in ("mvae", "mvae-var")),
     _baseline("corrnet", _brief(10), n_components=30, correlation=20, hidden=(512, 256)),
+    _baseline("dbm", _brief(14), n_components=128, gibbs_steps=3).changed(
+        batch_size=125, learning_rate=4e-3
+    ),
+    _baseline("stacked-autoencoder", _brief(14), hidden=(256, 128), pretraining=0.3),
+    _baseline("encoder-decoder", _brief(15), n_components=20, hidden=(512, 512)),
+    *(
+        _baseline(name, _brief(18), hidden=(512, 256), **settings).changed(learning_rate=4e-3)
+        for name, settings in (
+            ("tensor-fusion", {"n_components": 16, "head": ()}),
+            ("order-embeddings", {"n_components": 16}),
+            ("hashing", {}),
+        )
+    ),
+    _baseline("deep-mf", _brief(6)),
     *(_baseline(name, n_components=30) for name in ("k-means", "nmf", "semi-nmf", "convex-nmf")),
     _baseline("deep-semi-nmf", n_components=30, hidden=(100,)),
 ]
