@@ -6,14 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from simulations import simulate
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import average_precision_score
 
 import vcca_core as vc
 from benchmarks import verdicts
 from vcca_core.analysis.assessment import metrics
+from vcca_core.analysis.assessment.features import tamed
 from vcca_core.analysis.assessment.labels import Labels
 from vcca_core.analysis.assessment.pipeline import assess_views, relation_p_value
+from vcca_core.analysis.assessment.repeats import repeated_rows
 from vcca_core.analysis.assessment.result import SIGNIFICANCE, Assessment
 from vcca_core.analysis.assessment.scores import Fitted
 
@@ -81,6 +84,13 @@ def test_the_rows_of_a_category_are_not_taken_for_repeats():
     y = random.normal(size=(16, 5))[sites] + random.normal(size=(160, 5))
     result = vc.assess(pd.get_dummies(x), y)
     assert (result.related, result.groups) == (True, 160)
+
+
+@pytest.mark.parametrize("rows", [100, 500])
+def test_rows_that_follow_their_factors_closely_are_not_taken_for_repeats(rows):
+    for seed in range(4):
+        x, y = simulate(rows, 4, noise=0.1, seed=seed)[:2]
+        assert repeated_rows(tamed(x), tamed(y)) is None
 
 
 def test_equal_rows_of_categories_are_not_taken_for_copies():

@@ -104,6 +104,7 @@ def fit(
             third = TableFile.at(annotations) if annotations else None
             data = read_paired(TableFile.at(x), TableFile.at(y), layout, third)
             plan = plan_fit(data, method, settings, grid, seed, fold)
+            del data  # the plan has it in half the memory
         typer.echo("\n".join(plan.understood()))
         if dry_run:
             return
@@ -112,5 +113,5 @@ def fit(
 
             hardware = Hardware.choose(device, precision)
             run = plan.write(out or new_run_path(plan.config.recipe.name))
-        del data, plan  # training reads its own copy
+        del plan  # training reads its own copy
         train_aloud(run.path, run.config.recipe, seed, hardware, resume=True)

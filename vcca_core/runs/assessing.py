@@ -30,11 +30,11 @@ def write_assessment(run: Run, recipe: Recipe, hardware: Hardware, report: Repor
     """A method that learns by gradient is slow, so it is fitted on only one of the folds."""
     dataset, method = run.dataset, recipe.model
     whole, order, groups = dataset.whole(), np.argsort(dataset.positions()), dataset.groups()
-    labels = [Labels.of_factor(f, whole.factors[f.name][order]) for f in dataset.factors[:1]]
-    ids, views, notes = next(iter(dataset.describe_rows(order).values())), [], []
+    labels = [Labels.of_factor(f, whole.factors[f.name]) for f in dataset.factors[:1]]
+    ids, views, notes = next(iter(dataset.describe_rows(np.arange(len(whole))).values())), [], []
     fate = "taken as missing" if method.takes_missing else "kept, and may spoil the fit"
     for number, (kind, values) in enumerate(zip(dataset.views, whole.views, strict=True), 1):
-        wild = WildCells.of(values[order])
+        wild = WildCells.of(values)
         notes += wild.notes(f"view {number}", ids, kind.measures(), fate, kind.show)
         views.append(wild.as_missing() if method.takes_missing else wild.values)
     found = assess_views(
@@ -43,9 +43,10 @@ def write_assessment(run: Run, recipe: Recipe, hardware: Hardware, report: Repor
         partial(_fit, run, recipe, hardware, report),
         method=method.label,
         same_as=method.method if method.method in BASELINES else None,
-        groups=None if groups is None else groups[order],
+        groups=groups,
         labels=next(iter(labels), None),
         names=run.config.columns,
+        order=order,
         folds=1 if method.by_gradient else FOLDS,
         standardise=not all(shape.unit_interval for shape in run.config.views),
         seed=run.config.seed,

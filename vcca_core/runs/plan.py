@@ -25,16 +25,18 @@ from vcca_core.training.defaults import with_defaults
 
 @dataclass(frozen=True)
 class Plan:
-    data: PairedTables
     config: RunConfig
     origin: Origin
     label_kind: Kind | None
-    order: Array  # the rows to train on, then those to tune on, then those to test on
+    # The rows to train on come first, then those to tune on, and then those to test on.
+    arrays: dict[str, Array]  # the scaled views, and each row's position in the first file
+    ids: Array
+    annotations: dict[str, Array]
     scalings: dict[View, Scaling]
 
     def understood(self) -> list[str]:
         """What was made of the files, a sentence at a time."""
-        config, tables, lines = self.config, self.origin, list(self.data.notes)
+        config, tables, lines = self.config, self.origin, list(self.origin.notes)
         for index, (name, columns) in enumerate(zip(tables.files, tables.columns, strict=True)):
             listed = ", ".join(columns if len(columns) <= 8 else [*columns[:5], "...", columns[-1]])
             how = "as given" if self.scalings[VIEWS[index]].is_identity else "standardised"
@@ -49,7 +51,7 @@ class Plan:
                 lines.append(f"{which} is taken as a measurement, and scored by R2.")
         apart = tables.layout.group or tables.layout.utterance
         together = f", keeping the rows of each {apart!r} together" if apart else ""
-        fit = f"on all {len(self.order):,} rows"
+        fit = f"on all {len(self.ids):,} rows"
         if config.recipe.schedule:
             fit = "on {:,} rows, while {:,} tell it when to stop".format(*tables.sizes)
         method = config.recipe.model.label
@@ -60,16 +62,12 @@ class Plan:
         from vcca_core.runs import writing
         from vcca_core.training.loop import require_buildable
 
-        recipe, data = self.config.recipe, self.data
         for changes in candidates(self.config.grid):
-            require_buildable(recipe.changed(**changes).model, self.config.views)
+            require_buildable(self.config.recipe.changed(**changes).model, self.config.views)
         with writing.new_run(path), writing.all_or_nothing(path):
-            arrays = {"positions": self.order}
-            for view, scaling in self.scalings.items():
-                arrays |= pack(view, scaling.apply(getattr(data, view))[self.order])
-            annotations = {n: cells[self.order].tolist() for n, cells in data.annotations.items()}
-            rows = {"ids": data.ids[self.order].tolist(), "annotations": annotations}
-            files.write_arrays(path / DATA, arrays)
+            annotations = {name: cells.tolist() for name, cells in self.annotations.items()}
+            rows = {"ids": self.ids.tolist(), "annotations": annotations}
+            files.write_arrays(path / DATA, self.arrays)
             files.write_json(path / ROWS, rows | {"label_kind": self.label_kind}, indent=None)
             writing.write_scalings(path, self.scalings)
             writing.write_config(path, self.config)
@@ -128,4 +126,8 @@ def plan_fit(
         "hardware": "",
     }
     config = checked(RunConfig, described)
-    return Plan(data, config, origin, label_kind, np.concatenate(parts), scalings)
+    arrays = {"positions": (order := np.concatenate(parts))}
+    for view, scaling in scalings.items():
+        arrays |= pack(view, scaling.apply(getattr(data, view))[order])
+    annotations = {name: cells[order] for name, cells in data.annotations.items()}
+    return Plan(config, origin, label_kind, arrays, data.ids[order], annotations, scalings)

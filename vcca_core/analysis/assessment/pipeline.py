@@ -27,16 +27,18 @@ def assess_views(
     groups: Array | None = None,
     labels: Labels | None = None,
     names: tuple[Names | None, Names | None] = (None, None),
+    order: Array | None = None,
     folds: int = FOLDS,
     standardise: bool = True,
     seed: int = 0,
     report: Callable[[str, float], None] = lambda message, done: None,
 ) -> Assessment:
-    """Assesses views whose rows are in the file's order, with NaN for a missing cell.
+    """Assesses two views, with NaN for a missing cell.
 
     Args:
         method: The model's name in the answer.
         same_as: "raw", "pca" or "cca" if the model is that baseline, which is then left out.
+        order: The rows as the file has them, if they are held in another order.
         folds: How many of the five folds to fit the model on.
         standardise: Whether each column counts the same. Pixels are better left as they are.
     """
@@ -45,7 +47,7 @@ def assess_views(
     report("Testing whether the views are related", 0)
     random = np.random.default_rng(seed)
     classes = 0 if labels is None or labels.classes is None else labels.classes.max() + 1
-    sample = Sample.of(x, y, groups, classes, random)
+    sample = Sample.of(x, y, groups, classes, random, order)
     p_value = relation.p_value(sample.tamed_x, sample.tamed_y, sample.layout, random)
 
     labels = labels and replace(labels, values=labels.values[sample.rows])

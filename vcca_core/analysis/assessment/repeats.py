@@ -5,9 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
+from scipy.spatial.distance import pdist, squareform
 
-from vcca_core.analysis.assessment.features import filled, group_means, spaced_columns, standardised
+from vcca_core.analysis.assessment.features import (
+    components,
+    filled,
+    group_means,
+    spaced_columns,
+    standardised,
+)
 from vcca_core.arrays import Array, codes
 
 _MAX_CLASSES = 12
@@ -37,7 +43,7 @@ def repeated_rows(x: Array, y: Array) -> Array | None:
 
     def candidates() -> Iterator[Array | None]:
         yield _copies(*both, x.shape[1] + y.shape[1])
-        yield _clusters(*both)
+        yield _clusters(*both, (x, y))
         for near, chance, view in zip(real, shuffled, (x, y), strict=True):
             # One view may describe the subject, and only the other the visit.
             yield _copies(np.sqrt(near), np.sqrt(chance), view.shape[1])
@@ -104,7 +110,7 @@ def _copies(distances: Array, shuffled: Array, columns: int) -> Array | None:
     return codes(fcluster(tree, links[cut], "distance"))
 
 
-def _clusters(distances: Array, shuffled: Array) -> Array | None:
+def _clusters(distances: Array, shuffled: Array, views: tuple[Array, Array]) -> Array | None:
     """Many small clusters that stand apart much better than fewer and larger ones do."""
     tree, square = linkage(distances, "ward"), squareform(distances)
     rows, heights = len(square), tree[::-1, 2]
@@ -121,6 +127,11 @@ def _clusters(distances: Array, shuffled: Array) -> Array | None:
     coarser = _silhouette(tree, square, max(count // 3, 2))
     chance = _silhouette(linkage(shuffled, "ward"), squareform(shuffled), count)
     if width < max(coarser, chance) * (1.2 + 2 / np.sqrt(rows)):
+        return None
+    # Rows that follow a few factors closely have near neighbours too, without being repeats.
+    scores = components(np.hstack([filled(view) / view.shape[1] ** 0.5 for view in views]), 200)
+    smooth = pdist(np.random.default_rng(0).permuted(scores, axis=0))
+    if width < _silhouette(linkage(smooth, "ward"), squareform(smooth), count) * 1.5:
         return None
     return codes(fcluster(tree, count, "maxclust"))
 

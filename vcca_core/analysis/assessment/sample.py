@@ -31,10 +31,18 @@ class Sample:
 
     @classmethod
     def of(
-        cls, x: Matrix, y: Matrix, groups: Array | None, classes: int, random: np.random.Generator
+        cls,
+        x: Matrix,
+        y: Matrix,
+        groups: Array | None,
+        classes: int,
+        random: np.random.Generator,
+        order: Array | None = None,
     ) -> Sample:
         """`classes` is how many the labels have: as many clusters are no sign of repeats."""
-        paired = np.flatnonzero(has_values(x) & has_values(y))
+        order = np.arange(x.shape[0]) if order is None else order
+        times = np.flatnonzero((has_values(x) & has_values(y))[order])
+        paired = order[times]
         if len(paired) < MIN_ROWS:
             raise ValueError(
                 f"An assessment needs {MIN_ROWS} rows with both views, and there are {len(paired)}."
@@ -47,8 +55,8 @@ class Sample:
         if repeats is not None and repeats.max() + 1 <= 1.5 * classes:
             repeats = None
         chosen, tame_x, tame_y = chosen[kept], tame[0][kept], tame[1][kept]
-        rows = paired[chosen]
-        layout = Layout.of(tame_x, tame_y, None if named is None else named[chosen], repeats, rows)
+        rows, named = paired[chosen], None if named is None else named[chosen]
+        layout = Layout.of(tame_x, tame_y, named, repeats, times[chosen])
         return cls(rows, dense(x[rows]), dense(y[rows]), tame_x, tame_y, layout, len(paired))
 
 

@@ -64,7 +64,7 @@ class CrossValidation:
             self.raw_x, self.raw_y, ~held, max(z.shape[1], 1), ridge
         )
         # Without drift, chance is the training rows' mean. With it, any trend predicts as much.
-        clock = sample.rows[:, None][:, : int(sample.layout.drifts)].astype(float)
+        clock = sample.layout.times[:, None][:, : int(sample.layout.drifts)].astype(float)
         self._predict_view_2("chance", clock, held)
         if fitted.predict:
             predicted = np.array(fitted.predict(sample.x[held]), float).reshape(held.sum(), -1)

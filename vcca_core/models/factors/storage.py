@@ -19,7 +19,7 @@ def unpacked[T](kind: type[T], data: Array) -> T:
 
 
 def _flattened(part: Any, prefix: str = "") -> dict[str, Array]:
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for name, value in vars(part).items():
         if is_dataclass(value):
             arrays |= _flattened(value, f"{prefix}{name}.")
@@ -31,7 +31,7 @@ def _flattened(part: Any, prefix: str = "") -> dict[str, Array]:
 def _rebuilt[T](kind: type[T], arrays: Mapping[str, Array], prefix: str = "") -> T:
     fields = {
         name: _rebuilt(hint, arrays, f"{prefix}{name}.")
-        if is_dataclass(hint)
+        if isinstance(hint, type) and is_dataclass(hint)
         else arrays[prefix + name]
         for name, hint in get_type_hints(kind).items()
     }

@@ -25,7 +25,7 @@ _TAKES_ANY_BYTES = "cp437"
 @dataclass(frozen=True)
 class TableFile:
     name: str
-    content: bytes
+    source: bytes | Path  # a file on disk is held in memory only while it is read
     part: str | None = None  # the sheet or array to read, if the file holds several
 
     @classmethod
@@ -38,7 +38,11 @@ class TableFile:
         if not path.is_file():
             raise TableError(f"There is no file {where}.")
         _require_small(path.name, path.stat().st_size, MAX_BYTES)
-        return cls(path.name, path.read_bytes(), part)
+        return cls(path.name, path, part)
+
+    @property
+    def content(self) -> bytes:
+        return self.source.read_bytes() if isinstance(self.source, Path) else self.source
 
     @property
     def kind(self) -> str:

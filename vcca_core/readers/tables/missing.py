@@ -26,7 +26,9 @@ def numbers(table: Table, columns: Sequence[str]) -> Matrix:
         absent = [place for place, column in enumerate(columns) if column not in table.places]
         if absent:  # in a few new rows, a column may have no value at all
             values = np.hstack([values, np.full((len(table), 1), np.nan)])
-        values = values[:, [table.places.get(column, -1) for column in columns]]
+        places = [table.places.get(column, -1) for column in columns]
+        is_a_run = places and min(places) >= 0 and (np.diff(places) == 1).all()
+        values = values[:, places[0] : places[-1] + 1] if is_a_run else values[:, places]
     if np.isfinite(values.data if is_sparse(values) else values).all():
         return values
     with np.errstate(invalid="ignore"):
@@ -41,7 +43,7 @@ def numbers(table: Table, columns: Sequence[str]) -> Matrix:
 
 
 def _is_missing(table: Table, column: str) -> Array:
-    if not table.is_written(column):
+    if not table.is_written(column) or (table.cells and table.cells[column].type == pa.float64()):
         missing: Array = np.isnan(table.column(column))
         return missing
     cells = table.written(column)

@@ -45,12 +45,12 @@ def with_numbers(
     usual: Mark = ".",
 ) -> Table:
     """One decimal mark holds for the whole file. `usual` is what its delimiter suggests."""
-    numbers: dict[str, Array | None] = {}
+    numbers: dict[str, Array | pa.ChunkedArray | None] = {}
     written: dict[str, pa.ChunkedArray] = {}
     units = []
     for column, values in zip(cells.column_names, cells.columns, strict=True):
         is_text = pa.types.is_string(values.type)
-        if (cast := _cast_if_plain(values)) is None:
+        if (cast := values if values.type == pa.float64() else _cast_if_plain(values)) is None:
             sample = _sample(values) if is_text else []
             if not _mostly_numbers(sample):
                 continue
@@ -70,6 +70,13 @@ def with_numbers(
     matrix = np.empty((len(numbers), len(rows)))
     for place, found in enumerate(numbers.values()):
         matrix[place] = found
+    if len(written) < len(numbers):  # columns that came as numbers are held only once
+        same = dict(zip(numbers, matrix, strict=True))
+        kept = [
+            pa.array(same[column], from_pandas=True) if values.type == pa.float64() else values
+            for column, values in zip(cells.column_names, cells.columns, strict=True)
+        ]
+        cells = pa.table(kept, cells.column_names)
     notes = [f"{name}: read without their units: {listed(units, show=str)}."] if units else []
     return Table(
         name, cells.column_names, rows, list(numbers), matrix.T, cells, named, notes, decimal or "."

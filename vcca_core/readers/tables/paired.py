@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from vcca_core.arrays import VIEWS, Array, Matrix
 from vcca_core.readers.tables import columns, roles
@@ -62,7 +63,9 @@ def read_paired(
     x: TableFile, y: TableFile, layout: Layout, annotations: TableFile | None = None
 ) -> PairedTables:
     files = [file for file in (x, y, annotations) if file]
-    return pair_tables(by_sample([file.read(layout) for file in files], layout), layout)
+    found = pair_tables(by_sample([file.read(layout) for file in files], layout), layout)
+    pa.default_memory_pool().release_unused()  # Arrow would keep it, and uses it no more
+    return found
 
 
 def by_sample(tables: Sequence[Table], layout: Layout) -> list[Table]:

@@ -24,9 +24,9 @@ def without_summaries(table: Table, trust_names: bool = True) -> Table:
         return table
     dropped = np.zeros(len(table), bool)
     for column in table.columns[:3] if trust_names else ():
-        cells = table.written(column)
         if column in table.places and not np.isnan(table.column(column)).any():
             continue
+        cells = table.written(column)
         named = pc.match_substring_regex(cells, _NO_SAMPLE).to_numpy(zero_copy_only=False)
         # Among classes, "average" is one like any other, and is not confined to the last rows.
         closing = named.sum() < 8 and not named[:-_CLOSING_ROWS].any()

@@ -18,6 +18,7 @@ from vcca_core.readers.tables.header import Line, find_start
 from vcca_core.readers.tables.layout import Layout, Mark
 from vcca_core.readers.tables.numbers import is_number, with_numbers
 from vcca_core.readers.tables.table import (
+    MISSING,
     Table,
     TableError,
     distinct_names,
@@ -27,6 +28,8 @@ from vcca_core.readers.tables.table import (
 
 DELIMITERS = "\t;|, "  # the first wins a tie: 1,5;2,5 splits evenly at its commas too
 _HEAD_ROWS, _HEAD_SIZE = 60, 4_000_000
+LARGE = 10_000_000  # characters, from which numbers are parsed as they are read, to save memory
+_FRACTION = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)\d+\.\d*[1-9]\d*([eE][-+]?\d+)?")  # not 1.234
 _COMMENT = re.compile(r'\n *"?(?:#(?!N/A|[A-Z/0]+[!?])|//)([^\r\n]*)')  # not Excel's #DIV/0!
 
 
@@ -61,8 +64,15 @@ def table_in_text(name: str, text: str, layout: Layout, delimiters: str = DELIMI
 
     names = _names(header, head[start:], width)
     skipped = head[start - 1] if start else Line(0, 0, [])
-    body = _without_footnotes(text[skipped.end :], delimiter, len(names), notes)
-    cells, every_row = _body(name, body, delimiter, names, skipped.number)
+    tail = text[max(skipped.end, len(text) - 100_000) :]
+    footnotes = _footnotes(tail, delimiter, len(names), notes)
+    if not re.compile(r"\S").search(text, skipped.end, len(text) - len(footnotes)):
+        raise TableError(f"{name} has a header but no rows.")
+    body = pa.py_buffer(text.encode())  # a slice of this copies nothing
+    body = body[len(text[: skipped.end].encode()) : len(body) - len(footnotes.encode())]
+    measured = _measured(names, head[start:]) if len(text) > LARGE and layout.decimal != "," else []
+    cells, every_row = _body(name, body, delimiter, names, skipped.number, measured)
+    del body
     cells, rows = _without_gaps(cells, every_row, bool(header), notes)
     if not len(rows):
         raise TableError(f"{name} has a header but no rows.")
@@ -179,9 +189,9 @@ def _names(header: list[str], rows: list[Line], width: int) -> list[str]:
     return distinct_names(header)
 
 
-def _without_footnotes(text: str, delimiter: str, width: int, notes: list[str]) -> str:
+def _footnotes(text: str, delimiter: str, width: int, notes: list[str]) -> str:
     """Closing lines of words, with no other cell beside them."""
-    lines = text[-100_000:].splitlines(keepends=True)
+    lines = text.splitlines(keepends=True)
     end, footnote = len(text), ""
     for above, line in reversed(list(pairwise(lines)) if width > 1 else []):
         cells = [cell for cell in next(csv.reader([line.strip()], delimiter=delimiter), []) if cell]
@@ -193,16 +203,27 @@ def _without_footnotes(text: str, delimiter: str, width: int, notes: list[str]) 
             footnote = cells[0]
         end -= len(line)
     if not footnote:
-        return text
+        return ""
     notes.append(f"the table ends above {footnote[:60]!r}.")
-    return text[:end]
+    return text[end:]
+
+
+def _measured(names: list[str], rows: list[Line]) -> list[str]:
+    """Columns that start with plain fractions, whose spelling need not be kept.
+
+    The first column is never among them, so that a row of NA differs from an empty one.
+    """
+    columns = zip(names, *(line.cells for line in rows[:5]), strict=False)
+    return [
+        name for name, *cells in islice(columns, 1, None) if any(map(_FRACTION.fullmatch, cells))
+    ]
 
 
 def _body(
-    name: str, text: str, delimiter: str, names: list[str], above: int
+    name: str, body: pa.Buffer, delimiter: str, names: list[str], above: int, measured: list[str]
 ) -> tuple[pa.Table, Array]:
-    if not text.strip():
-        raise TableError(f"{name} has a header but no rows.")
+    """The `measured` columns come as numbers, unless one of their cells is none."""
+    kinds = dict.fromkeys(names, pa.string()) | dict.fromkeys(measured, pa.float64())
     uneven: list[pyarrow.csv.InvalidRow] = []
 
     def on_uneven(row: pyarrow.csv.InvalidRow) -> str:
@@ -211,7 +232,7 @@ def _body(
 
     try:
         read = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode()),
+            pa.BufferReader(body),
             # Only a single thread knows the number of a faulty row.
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
             pyarrow.csv.ParseOptions(
@@ -220,9 +241,11 @@ def _body(
                 ignore_empty_lines=False,
                 invalid_row_handler=on_uneven,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(column_types=kinds, null_values=MISSING),
         )
     except pa.ArrowInvalid:
+        if measured:
+            return _body(name, body, delimiter, names, above, [])
         if not uneven:
             raise
         row = uneven[-1]
@@ -233,7 +256,8 @@ def _body(
     numbers = np.arange(1, len(read) + len(uneven) + 1)
     rows = above + np.delete(numbers, [row.number - 1 for row in uneven])
 
-    return pa.table([pc.utf8_trim_whitespace(values) for values in read.columns], names), rows
+    columns = [pc.utf8_trim_whitespace(c) if c.type == pa.string() else c for c in read.columns]
+    return pa.table(columns, names), rows
 
 
 def _without_gaps(
@@ -244,15 +268,16 @@ def _without_gaps(
     for column, values in zip(names, cells.columns, strict=True):
         is_unnamed = re.fullmatch(r"\(index\)|column \d+", column)
         if is_unnamed or not used.all():
-            filled = pc.binary_length(values).to_numpy() > 0
+            is_text = values.type == pa.string()
+            filled = (pc.binary_length(values) if is_text else values.is_valid()).to_numpy() > 0
             if is_unnamed and filled.sum() <= (len(rows) / 10 if named else 0):
                 if filled.any():
-                    remark = values.filter(filled)[0].as_py()
+                    remark = str(values.filter(filled)[0].as_py())
                     notes.append(f"{remark[:60]!r} in row {rows[filled][0]} is beside the table.")
                 continue
             used |= filled
         kept.append(column)
-    if named and len(kept) > 1:
+    if named and len(kept) > 1 and all(cells[c].type == pa.string() for c in kept[-2:]):
         repeats = pc.and_(*(pc.equal(cells[column], column) for column in kept[-2:])).to_numpy()
         used &= ~repeats
     cells = cells.select(kept) if len(kept) < len(names) else cells
