@@ -57,7 +57,7 @@ def follow(run: Run) -> None:
         st.button("Fit other tables", on_click=st.query_params.clear)
         if run.config.recipe.schedule:
             link("Training", "Its curves")
-        if part:
+        if part and any(f.classes and not f.is_feature for f in run.dataset.factors):
             link("Live SVM", "Classify with it")
     if part:
         with needs.run_errors():

@@ -20,7 +20,7 @@ from vcca_core.analysis.assessment.repeats import repeated_rows
 from vcca_core.analysis.assessment.result import SIGNIFICANCE, Assessment
 from vcca_core.analysis.assessment.scores import Fitted
 
-CASES = Path(__file__).parent / "cases" / "verdicts"
+CASES = Path(__file__).parent / "cases" / "tables"
 
 
 def case(name):
@@ -139,6 +139,15 @@ def test_noise_is_neither_shared_nor_private():
     own = columns.loc[2].loc[["own1", "own2", "own3"]]
     assert (own.private > 0.8).all()
     assert (own.shared < 0.05).all()
+
+
+def test_a_category_is_not_explained_by_its_fellows():
+    x, y, _ = views(200)
+    soil = np.random.default_rng(1).choice(list("abc"), 200)
+    x = pd.DataFrame(x).assign(soil=soil, depth=3 * (soil == "a") + x[::-1, 0] / 10)
+    private = vc.assess(x.assign(sex=list("fm") * 100), y).columns.private[1]
+    assert private["soil=a"] > 0.9 > 0.4 > private["soil=b"]
+    assert private["sex=f"] < 0.05
 
 
 def test_fractions_are_the_true_ones():

@@ -270,3 +270,19 @@ def test_scaling_ignores_missing_cells():
     scaling = Scaling.standard(values)
     assert scaling.centre == pytest.approx(np.nanmean(values, 0), abs=1e-5)
     assert scaling.spread == pytest.approx(np.nanstd(values, 0), rel=1e-5)
+
+
+def test_counts_are_put_on_a_log_scale_only_where_that_predicts_better():
+    true, random = simulate(700, 2, (0, 0), (20, 6)), np.random.default_rng(0)
+    counts = random.poisson(np.exp(1 + 1.5 * true.x)).astype(float)
+    model = fit(counts[:200], true.y[:200])
+    assert "log scale" in model.notes_[0]
+    assert model.n_components_ == 2
+    assert recovered(true.z[200:], model.transform(counts[200:])).min() > 0.85
+    holed = with_holes(counts[200:], 0.1)
+    filled = model.fill(holed, true.y[200:])[0][np.isnan(holed)]
+    assert filled.min() >= 0
+    assert np.median(abs(np.log1p(filled) - np.log1p(counts[200:][np.isnan(holed)]))) < 0.8
+
+    sums = counts @ random.normal(size=(20, 6))
+    assert not fit(counts[:200], sums[:200]).notes_

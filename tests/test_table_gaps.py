@@ -3,12 +3,14 @@
 import gzip
 import io
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
 from scipy import sparse
+from test_cli import vcca
 from test_table_quirks import (
     DIETS,
     IDS,
@@ -24,6 +26,7 @@ from test_table_quirks import (
     text,
 )
 
+import vcca_core as vc
 from vcca_core.arrays import dense
 from vcca_core.readers.tables.files import TableFile
 from vcca_core.readers.tables.layout import Layout
@@ -232,3 +235,36 @@ def test_without_anndata_the_message_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "anndata.io", None)
     with pytest.raises(TableError, match="pip install anndata"):
         TableFile("x.h5ad", b"").read()
+
+
+def test_the_codes_for_missing_can_be_named_or_switched_off():
+    files = [Path(__file__).parent / f"cases/tables/sentinel.{view}.csv" for view in "xy"]
+    as_written = vc.read_tables(*files, missing=[]).Y
+    assert (as_written == 9999).sum().sum() == 4
+    other = as_written.iloc[0, -1]
+    named = vc.read_tables(*files, missing=[other])
+    assert named.Y.isna().equals(as_written == other)
+    assert "was named as a code" in " ".join(named.notes)
+    assert "9999" not in vcca("fit", *files, "--dry-run", "--missing", "none").output
+    assert "valid number" in vcca("fit", *files, "--dry-run", "--missing", "soon").output
+
+
+@pytest.mark.parametrize("fault", ["", "NA", "<0.05", "inf", "oops"])
+def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch, fault):
+    def outcome(*files):
+        try:
+            found = vc.read_tables(*files)
+        except ValueError as error:
+            return str(error)
+        return found.X.to_csv(), found.Y.to_csv(), found.annotations.to_csv()
+
+    folder = Path(__file__).parent / "cases/tables"
+    lines = (folder / "clean.x.csv").read_text().splitlines()
+    lines[30] = f"{lines[30].rpartition(',')[0]},{fault}"
+    (tmp_path / "x.csv").write_text("\n".join([*lines, "", "é a footnote"]), "utf-8")
+    pairs = [(tmp_path / "x.csv", folder / "clean.y.csv")]
+    if not fault:
+        pairs += [(x, str(x).replace(".x.", ".y.")) for x in folder.glob("*.x.csv")]
+    small = [outcome(*files) for files in pairs]
+    monkeypatch.setattr("vcca_core.readers.tables.text.LARGE", 0)
+    assert [outcome(*files) for files in pairs] == small

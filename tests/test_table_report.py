@@ -168,3 +168,13 @@ def test_what_a_method_says_of_its_fit_is_in_the_report(tmp_path):
         pd.DataFrame(view).add_prefix(n) for view, n in zip(simulate(40)[:2], "ab", strict=True)
     )
     assert "CCA is regularised" in fit(tmp_path, x, y, "--method", "cca")[1]
+
+
+def test_copied_rows_do_not_narrow_the_intervals(tmp_path):
+    true = simulate(540, 2, columns=(60, 5))
+    x, y = (pd.DataFrame(view).add_prefix(n) for view, n in zip(true[:2], "ab", strict=True))
+    rows = np.random.default_rng(0).permutation(np.arange(40).repeat(3))
+    run, output = fit(tmp_path, *(view.iloc[rows].reset_index(drop=True) for view in (x, y)))
+    assert "120 rows in 40 groups" in output
+    low, high = vc.load(run.path).predict_interval(x[40:])
+    assert np.mean((low <= y[40:]) & (y[40:] <= high)) > 0.8

@@ -13,7 +13,7 @@ from vcca_core.runs.folder import Run
 
 _PREDICT = "Predict view 2"
 _FILLS: dict[str, View] = {"Fill view 1": "x", "Fill view 2": "y"}
-_SHOWN_ROWS, _SHOWN_COLUMNS = 8, 8
+_SHOWN_ROWS, _SHOWN_COLUMNS = 8, 7
 
 
 def new_rows(run: Run) -> None:
@@ -47,9 +47,9 @@ def new_rows(run: Run) -> None:
     except (ValueError, MemoryError) as error:
         st.error(as_text(str(error)))
         return
-    _preview(columns)
     name = "predicted.csv" if task == _PREDICT else "filled.csv"
     show.download_file("Download all (CSV)", lambda: to_csv(columns), name)
+    _preview(columns)
 
 
 def _upload(label: str, view: View) -> TableFile | None:
@@ -58,7 +58,9 @@ def _upload(label: str, view: View) -> TableFile | None:
 
 
 def _preview(columns: dict[str, Array]) -> None:
-    names = list(columns)[:_SHOWN_COLUMNS]
+    """Each column is followed by the ends of its interval, which the file has after them all."""
+    with_ends = (name + end for name in columns for end in ("", "_low", "_high"))
+    names = list(dict.fromkeys(name for name in with_ends if name in columns))[:_SHOWN_COLUMNS]
     cells = zip(*(columns[name][:_SHOWN_ROWS].tolist() for name in names), strict=True)
     show.table(
         names, ([f"{c:.4g}" if isinstance(c, float) else str(c) for c in row] for row in cells)

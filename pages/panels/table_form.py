@@ -101,6 +101,7 @@ def plan(found: list[Table]) -> Plan:
     said: dict[str, Any] = {}
     if found is st.session_state.uploads.tables:
         said = {key: st.session_state.get(key) for key in ("encoding", "decimal")}
+        said["missing"] = st.session_state.get("missing") or None
     with row():
         key = st.multiselect(
             "Pair rows by", [_BY_ORDER, *names], placeholder="Look for an ID", width=220
@@ -195,6 +196,15 @@ def _spelling() -> Layout:
             _MARKS.__getitem__,
             key="decimal",
             placeholder="As the numbers show",
+            persist_state="session",
+            width=260,
+        )
+        st.multiselect(
+            "Codes for a missing value",
+            ("none", "-9", "99", "999", "-999", "9999"),
+            key="missing",
+            placeholder="Look for them",
+            accept_new_options=True,
             persist_state="session",
             width=260,
         )

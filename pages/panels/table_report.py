@@ -11,7 +11,7 @@ from pages.shell import cache, models
 from pages.shell.controls import in_url, row
 from pages.shell.words import as_text
 from vcca_core.reports.export import to_csv
-from vcca_core.reports.findings import methods_paragraph, sizes_sentence, what_was_read
+from vcca_core.reports.findings import methods_paragraph, opening_line, what_was_read
 from vcca_core.runs.folder import Run
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _AXES = {"across": "Across", "up": "Up"}
 
 def table_report(run: Run) -> None:
     verdict(run)
-    st.markdown(sizes_sentence(run))
+    st.markdown(as_text(opening_line(run)))
     with st.spinner("Reading the run"):
         report = _report(run)
     top, axes, colour = st.container(), report.usual_axes, next(iter(report.colourable))

@@ -50,6 +50,10 @@ def fit(
     decimal: Annotated[
         str | None, Option(metavar="MARK", help="'.' or ','. Default: what the numbers show.")
     ] = None,
+    missing: Annotated[
+        list[str] | None,
+        Option(metavar="CODE", help="Such as -9, or none; may be repeated. Default: looked for."),
+    ] = None,
     method: Annotated[
         str | None, Option(help="Default: factors. Also vcca-private, cca, dcca and others.")
     ] = None,
@@ -92,6 +96,7 @@ def fit(
             "ignore": ignore or (),
             "encoding": encoding,
             "decimal": decimal,
+            "missing": missing or None,
             "utterance": utterance,
             "window": window,
             "normalise": normalise,

@@ -79,6 +79,11 @@ class VCCAFactors(TwoViewEstimator):
         """The mean squared loading, with a row a factor and a column a view."""
         return self._model.variance_explained()
 
+    @property
+    def notes_(self) -> list[str]:
+        """What the fit decided of the data, such as a log scale for counts."""
+        return self._model.notes()
+
     def predict_interval(self, X: ArrayLike, level: float = 0.9) -> tuple[Array, Array]:
         """The low and high ends between which each cell of view 2 lies with the chance `level`."""
         low, high = self._model.interval("x", self._new_rows.view("x", X), level)

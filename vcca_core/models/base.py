@@ -70,6 +70,10 @@ class TwoViewModel(nn.Module, ABC):
         """What the user should know about how the fit went."""
         return self.findings
 
+    def notes(self) -> list[str]:
+        """What it decided of the data. Unlike a remark, this is no cause for a warning."""
+        return []
+
     @abstractmethod
     def shared(self, view: View, values: Tensor) -> Posterior:
         """q(z | x) or q(z | y)."""

@@ -82,6 +82,7 @@ class MethodSettings(Settings):
     decodes: ClassVar[bool] = True  # from z back to view 1
     translates: ClassVar[bool] = False  # it draws view 2 from z, although not view 1
     one_view: ClassVar[bool] = False  # it never looks at view 2
+    chooses_sizes: ClassVar[bool] = False  # so that its numbers of factors are findings
     takes_missing: ClassVar[bool] = False  # NaN, as a value that is not known
     keeps_zero: ClassVar[bool] = False  # it centres columns itself, and must see which are counts
 

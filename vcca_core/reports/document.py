@@ -5,7 +5,7 @@ from html import escape
 
 from vcca_core.arrays import Array
 from vcca_core.reports.export import to_csv
-from vcca_core.reports.findings import methods_paragraph, sizes_sentence, what_was_read
+from vcca_core.reports.findings import methods_paragraph, opening_line, what_was_read
 from vcca_core.reports.sections import Report, Section
 
 _TABLE_ROWS, _TABLE_COLUMNS = 40, 12
@@ -30,7 +30,7 @@ def html_report(report: Report, sections: list[Section] | None = None) -> bytes:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>{_STYLE}</style></head><body><h1>{title}</h1>
 <p class="answer">{escape(" ".join(report.assessment.answer))}</p>
-<p>{escape(sizes_sentence(report.run))}</p>
+<p>{escape(opening_line(report.run))}</p>
 {"".join(map(_section, sections or report.sections()))}
 <h2>What was read and left out</h2><ul>{notes}</ul>
 <h2>Methods</h2><p>{escape(methods_paragraph(report.run))}</p>

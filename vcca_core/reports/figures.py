@@ -14,7 +14,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from vcca_core.analysis.assessment.result import Score
 from vcca_core.arrays import Array
@@ -22,6 +22,7 @@ from vcca_core.reports.colours import PRIVATE_COLOUR, SHADES, SHARED_COLOUR, Col
 
 VIEW_COLOURS = "#0b7a6e", "#832db6"
 TOP_COLUMNS = 4  # of each view
+_NAMED = 8  # columns of each view, around the circle
 _GREY = "#5b5f66"
 _STYLE: Any = {
     "svg.fonttype": "none",
@@ -29,6 +30,9 @@ _STYLE: Any = {
     "text.parse_math": False,
     "font.size": 11,
     "axes.titlesize": 11,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "figure.constrained_layout.h_pad": 0.08,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "figure.constrained_layout.use": True,
@@ -60,9 +64,9 @@ def shares(panels: Mapping[str, Mapping[str, float]], axis: str) -> Figure:
         colours = [SHARED_COLOUR if name.startswith("z") else PRIVATE_COLOUR for name in values]
         bars = _bars(axes, list(values), list(values.values()), colours)
         axes.bar_label(bars, fmt="{:.0%}", padding=3)
-        axes.set(title=_short(title, 34), xlabel=axis, ylim=(count - 0.4, -0.6))
+        axes.set(title=_short(title, 26), xlabel=axis, ylim=(count - 0.4, -0.6))
         axes.margins(x=0.2)
-        axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+        _in_percent(axes)
     _legend(figure, {"shared (z)": SHARED_COLOUR, "private (h)": PRIVATE_COLOUR})
     return figure
 
@@ -110,24 +114,26 @@ def rows_on_factors(values: Sequence[tuple[str, Array]], colours: Colouring, nam
 def correlation_circle(
     factors: Sequence[str], loadings: Sequence[Mapping[str, Array]], names: Sequence[Sequence[str]]
 ) -> Figure:
-    """The columns that lie furthest out are named, as far as there is room."""
-    figure = Figure((5.6, 5.6))
-    axes, named = figure.subplots(), [np.full(2, np.inf)]
+    """The columns of each view that lie furthest out are named, on either side of the circle."""
+    figure = Figure((7.2, 4.9))
+    axes, named = figure.subplots(), []
     for view, columns, colour in zip(loadings, names, VIEW_COLOURS, strict=True):
-        spots = np.stack([view.get(factor, np.zeros(len(columns))) for factor in factors], 1)
-        outermost = np.argsort(-np.square(spots).sum(1))[:500]
-        axes.scatter(
-            spots[outermost, 0], spots[outermost, 1], s=18, c=colour, alpha=0.75, linewidths=0
-        )
-        for column in outermost[:20]:
-            if (abs(named - spots[column]) > (0.5, 0.08)).any(1).all():
-                named.append(spots[column])
-                (x, y), name = spots[column], _short(columns[column], 16)
-                side = "right" if x > 0.6 else "left" if x < -0.6 else "center"
-                axes.text(x, y + 0.025, name, color=colour, size=9, ha=side)
+        x, y = (view.get(factor, np.zeros(len(columns))) for factor in factors)
+        outermost = np.argsort(-np.hypot(x, y))[:500]
+        axes.scatter(x[outermost], y[outermost], 14, colour, alpha=0.7, linewidths=0)
+        named += [(y[c], x[c], columns[c], colour) for c in outermost[:_NAMED] if x[c] or y[c]]
+    for side, alignment in ((-1, "right"), (1, "left")):
+        mine = sorted(spot for spot in named if (spot[1] < 0) == (side < 0))
+        heights = np.linspace(-1, 1, len(mine) + 2)[1:-1] * min(len(mine) / 6, 1.15)
+        for (up, across, name, colour), height in zip(mine, heights, strict=True):
+            axes.plot([across, 1.05 * side], [up, height], color=colour, alpha=0.4, linewidth=0.6)
+            axes.text(
+                1.07 * side, height, _short(name), color=colour, size=9, ha=alignment, va="center"
+            )
     for radius in (0.5, 1):
         axes.add_patch(Circle((0, 0), radius, fill=False, color=_GREY, linewidth=0.8))
-    axes.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), aspect="equal")
+    ticks = (-1, -0.5, 0, 0.5, 1)
+    axes.set(xlim=(-1.9, 1.9), ylim=(-1.1, 1.1), xticks=ticks, yticks=ticks, aspect="equal")
     axes.set(xlabel=f"correlation with {factors[0]}", ylabel=f"correlation with {factors[1]}")
     _legend(figure, dict(zip(("view 1", "view 2"), VIEW_COLOURS, strict=True)))
     return figure
@@ -148,8 +154,9 @@ def scores(tasks: Mapping[str, Mapping[str, Score]]) -> Figure:
             axes.axvline(chance, color=_GREY, linestyle=":")
         axes.set_yticks(range(len(found)), list(found))
         axes.set(title=title, ylim=(len(found) - 0.4, -0.6))
-    key = {"shared (z)": SHARED_COLOUR, "private (h_x)": PRIVATE_COLOUR, "baseline": _GREY}
-    _legend(figure, key)
+    has_h = any("h_x" in found for found in tasks.values())
+    private = {"private (h_x)": PRIVATE_COLOUR} if has_h else {}
+    _legend(figure, {"shared (z)": SHARED_COLOUR, **private, "baseline": _GREY})
     return figure
 
 
@@ -163,8 +170,8 @@ def column_fractions(views: Mapping[str, Sequence[tuple[str, float, float]]]) ->
         names, shared, private = map(list, zip(*columns, strict=True))
         _bars(axes, names, shared, SHARED_COLOUR)
         axes.barh(range(len(names)), private, left=shared, color=PRIVATE_COLOUR)
-        axes.set(title=_short(title, 30), xlim=(0, 1), ylim=(count - 0.4, -0.6))
-        axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+        axes.set(title=_short(title, 22), xlim=(0, 1), ylim=(count - 0.4, -0.6))
+        _in_percent(axes)
     _legend(figure, {"shared": SHARED_COLOUR, "private": PRIVATE_COLOUR})
     return figure
 
@@ -174,6 +181,11 @@ def _bars(
 ) -> mpl.container.BarContainer:
     axes.set_yticks(range(len(names)), map(_short, names))
     return axes.barh(range(len(names)), lengths, color=colours)
+
+
+def _in_percent(axes: Axes) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
 
 
 def _legend(
@@ -186,6 +198,7 @@ def _legend(
     )
 
 
-def _short(name: str, length: int = 18) -> str:
-    printable = "".join(letter if letter.isprintable() else " " for letter in name)
-    return printable if len(name) <= length else printable[: length - 1] + "…"
+def _short(name: str, length: int = 20) -> str:
+    """Without its middle, as long names often differ only at the end."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    return name if len(name) <= length else f"{name[: length - 8]}…{name[-7:]}"

@@ -1,9 +1,11 @@
 """What a run on data of unknown relation found, and how, in words and as a table."""
 
 import math
+from typing import cast
 
 from vcca_core.analysis.assessment.layout import FOLDS
 from vcca_core.analysis.assessment.result import SIGNIFICANCE, Assessment
+from vcca_core.datasets.tables import Tables
 from vcca_core.runs.assessments import assessment_of
 from vcca_core.runs.folder import Run
 
@@ -17,6 +19,14 @@ FEATURES = {
     "cca": "CCA",
     "raw_both": "Both raw views",
 }
+
+_FACTOR_MODEL = (
+    "Columns were standardised, and any missing cells inferred by factor analysis of their own "
+    "view. The shared factors come from reduced-rank ridge regression of view 2 on view 1, with "
+    "kernel ridge corrections where held-out rows showed a gain. The private factors are the "
+    "principal components of what is left of each view. Unless they were set, the number of shared "
+    "factors was chosen by cross-validation, and that of private ones by comparison with noise."
+)
 
 
 def score_table(found: Assessment) -> tuple[list[str], list[list[str]]]:
@@ -44,7 +54,19 @@ def sizes_sentence(run: Run) -> str:
         text += (
             f", {own} private to view 1 and {settings.get('n_private_y', own)} private to view 2"
         )
+    if not run.config.recipe.model.chooses_sizes:
+        return f"{text}. Its settings decided that, and not the data."
     return f"{text}."
+
+
+def view_names(run: Run) -> list[str]:
+    """Of a run on tables, as in "View 1: genes.csv"."""
+    files = cast(Tables, run.dataset).origin.files
+    return [f"View {number}: {name}" for number, name in enumerate(files, 1)]
+
+
+def opening_line(run: Run) -> str:
+    return f"{'. '.join(view_names(run))}. {sizes_sentence(run)}"
 
 
 def what_was_read(run: Run) -> list[str]:
@@ -65,17 +87,20 @@ def methods_paragraph(run: Run) -> str:
         f"The two views ({run.dataset.title}) were analysed with {recipe.model.label} in VCCA "
         f"Explorer {config.package_version} ({listed}seed = {config.seed}), without any label."
     ]
+    if recipe.model.chooses_sizes:
+        sentences.append(_FACTOR_MODEL)
     if tried := len(run.search()):
         sentences.append(f"The settings are the best of {tried} on a tuning split.")
     if not found.folds:
         return " ".join(
             [*sentences, f"Scores are from one split, with {found.scored_rows:,} test rows."]
         )
+    some = "" if found.folds == FOLDS else f"{found.folds} of the folds of "
     sentences += [
         f"Whether the views are related was tested on {found.rows:,} rows against random "
         "rearrangements that keep groups, repeated rows and drift intact, at a level of "
         f"{SIGNIFICANCE} (p = {found.p_value:.2g}).",
-        f"Scores are from {found.folds} of {FOLDS} folds of a cross-validation "
+        f"Scores are from {some}a {FOLDS}-fold cross-validation "
         f"({found.scored_rows:,} held-out rows), with 95% intervals.",
         "The baselines are ridge regression from the inputs, from their principal components and "
         "from their canonical variates; classes are predicted by linear discriminant analysis.",

@@ -1,6 +1,6 @@
 """The report on two tables, section by section. The page and the HTML file both show these."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +11,7 @@ from vcca_core.arrays import Array
 from vcca_core.reports import figures
 from vcca_core.reports.colours import by_factor, colourable
 from vcca_core.reports.factors import Factors
-from vcca_core.reports.findings import FEATURES, TASKS
+from vcca_core.reports.findings import FEATURES, TASKS, view_names
 from vcca_core.runs.assessments import assessment_of
 from vcca_core.runs.folder import Run, RunError
 
@@ -37,7 +37,7 @@ class Report:
         self.assessment: Assessment = assessment_of(run)
         self.columns = [view.measures() for view in run.dataset.views]
         self.colourable = colourable(run.dataset, self.factors.rows)
-        self.views = [f"View {number}" for number in (1, 2)]
+        self.views = view_names(run)
 
     @property
     def usual_axes(self) -> list[str]:
@@ -70,6 +70,8 @@ class Report:
         caption = (
             "The share of each view's variance that goes with each factor. Columns count alike."
         )
+        if len(names) < len(factors.values):
+            caption += f" The {len(names)} strongest of {len(factors.values)} factors are drawn."
         if not factors.is_held_out:
             caption += " The model has learnt from these rows, so few rows flatter it."
         elif not self.assessment.related and factors.shared:
@@ -91,21 +93,15 @@ class Report:
             "The columns that follow each of the strongest factors most closely. A loading is a "
             "correlation, from -1 to 1. The table has every column and factor."
         )
-        table = self._by_column() | {
-            name: np.concatenate(
-                [
-                    view.get(name, np.full(len(columns), np.nan))
-                    for view, columns in zip(factors.loadings, self.columns, strict=True)
-                ]
-            )
-            for name in factors.values
-        }
+        table = self._loadings(factors.values, np.nan)
         figure = partial(figures.top_columns, shown, factors.loadings, self.columns)
         return Section("loadings", "The top columns of each factor", caption, figure, table)
 
     def _rows(self, axes: Sequence[str], colour: str) -> Section:
         rows, values = self.factors.rows, self.factors.values
         caption = f"Each dot is one of {len(rows):,} rows, coloured by {colour}."
+        if not self.assessment.related:
+            caption += " No relation was found, so a pattern across the two views may be chance."
         spots = [(name, values[name]) for name in axes]
         colours = by_factor(*self.colourable[colour]())
         described = self.run.dataset.describe(rows)
@@ -123,7 +119,7 @@ class Report:
                 "This describes the rows; whether the label can be predicted is scored below."
             )
             table = {"factor": np.array(list(given)), "share": np.array(list(given.values()))}
-            drawn = sorted(given, key=lambda name: -given[name])[:_FACTORS_DRAWN]
+            drawn = sorted(given, key=lambda name: -given[name])[:_COLUMNS_DRAWN]
             panel = {label.title: {name: given[name] for name in drawn}}
             figure = partial(figures.shares, panel, "of the factor's variance")
             yield Section("label", "Which factors go with the label", caption, figure, table)
@@ -131,30 +127,26 @@ class Report:
     def _circle(self, axes: Sequence[str]) -> Section:
         loadings = self.factors.loadings
         caption = (
-            "Each dot is a column. The two factors explain most of one near the outer circle, "
-            "and such columns rise together where they lie together."
+            "Each dot is a column. The nearer it is to the outer circle, the better these two "
+            "factors explain it. Outer columns on one side rise together, and fall when those on "
+            "the opposite side rise."
         )
-        table = self._by_column() | {
-            name: np.concatenate(
-                [
-                    view.get(name, np.zeros(len(c)))
-                    for view, c in zip(loadings, self.columns, strict=True)
-                ]
-            )
-            for name in axes
-        }
+        table = self._loadings(axes, 0.0)
         figure = partial(figures.correlation_circle, axes, loadings, self.columns)
         return Section("circle", "The correlation circle", caption, figure, table)
 
     def _baselines(self) -> Section:
         found, tasks = self.assessment, dict[str, dict[str, Score]]()
         for score in found.score_list:
-            tasks.setdefault(f"{TASKS[score.task]}: {score.metric}", {})[
-                FEATURES[score.features]
-            ] = score
+            title = f"{TASKS[score.task]}: {score.metric.replace('R2', 'R²')}"
+            tasks.setdefault(title, {})[FEATURES[score.features]] = score
         caption = f"Scores on {found.scored_rows:,} held-out rows; higher is better."
         if found.folds:
-            caption += " A line is the 95% interval, and the dotted one is chance."
+            caption += " A line is the 95% interval, and the dotted one is chance. " + (
+                f"At predicting view 2, the model is {found.standing('view 2')}."
+                if found.related
+                else "No relation was found, so take no score of view 2 as a sign of one."
+            )
         table = {
             name: np.array([getattr(score, name) for score in found.score_list], kind)
             for names, kind in (
@@ -172,9 +164,11 @@ class Report:
         for title, columns, found in zip(
             self.views, self.columns, self.assessment.fractions, strict=True
         ):
-            order = np.argsort(np.subtract(found.private, found.shared), stable=True).tolist()
-            if len(order) > 2 * _COLUMNS_DRAWN:
-                order = [*order[:_COLUMNS_DRAWN], *order[-_COLUMNS_DRAWN:]]
+            shared, private = (
+                np.argsort(-np.array(f), stable=True) for f in (found.shared, found.private)
+            )
+            order = [c for c in shared[:_COLUMNS_DRAWN].tolist() if found.shared[c] > 0]
+            order += [c for c in private.tolist() if c not in order][:_COLUMNS_DRAWN]
             if order:
                 views[title] = [(columns[c], found.shared[c], found.private[c]) for c in order]
         caption = (
@@ -188,6 +182,14 @@ class Report:
         figure = partial(figures.column_fractions, views)
         return Section("columns", "What each column shares", caption, figure, table)
 
-    def _by_column(self) -> dict[str, Array]:
-        views = np.repeat([1, 2], [len(columns) for columns in self.columns])
-        return {"view": views, "column": np.array([*self.columns[0], *self.columns[1]], object)}
+    def _loadings(self, factors: Iterable[str], absent: float) -> dict[str, Array]:
+        """A row for each column. `absent` stands where a factor is private to the other view."""
+        counts = [len(columns) for columns in self.columns]
+        views = list(zip(self.factors.loadings, counts, strict=True))
+        return {
+            "view": np.repeat([1, 2], counts),
+            "column": np.array([*self.columns[0], *self.columns[1]], object),
+        } | {
+            name: np.concatenate([view.get(name, np.full(count, absent)) for view, count in views])
+            for name in factors
+        }

@@ -9,6 +9,7 @@ from vcca_core.analysis.assessment.labels import Labels
 from vcca_core.analysis.assessment.layout import FOLDS
 from vcca_core.analysis.assessment.pipeline import assess_views
 from vcca_core.analysis.assessment.result import BASELINES, Assessment
+from vcca_core.analysis.assessment.sample import Sample
 from vcca_core.analysis.assessment.scores import Fitted
 from vcca_core.arrays import Array
 from vcca_core.datasets.pairs import GROUPS, Pairs
@@ -52,7 +53,25 @@ def write_assessment(run: Run, recipe: Recipe, hardware: Hardware, report: Repor
         seed=run.config.seed,
         report=report,
     )
-    _write(run, found, notes + found.notes)
+    notes += found.notes
+    if found.drift and method.chooses_sizes and groups is None:
+        notes.append(
+            "The saved model chose its factors and intervals without regard to drift, so "
+            "they may be too many and too narrow for rows from another time."
+        )
+    _write(run, found, notes)
+
+
+def fitting_groups(run: Run) -> Array | None:
+    """The named groups, or else the repeated rows that the assessment held out together."""
+    found, dataset = assessment_of(run), run.dataset
+    if (groups := dataset.groups()) is not None or found.groups == found.rows:
+        return groups
+    whole, random = dataset.whole(), np.random.default_rng(run.config.seed)
+    sample = Sample.of(whole.x, whole.y, None, 0, random, np.argsort(dataset.positions()))
+    groups = len(whole) + np.arange(len(whole))
+    groups[sample.rows] = sample.layout.groups
+    return groups
 
 
 def add_remarks(run: Run, remarks: list[str]) -> None:

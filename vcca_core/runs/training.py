@@ -91,7 +91,9 @@ def _train_and_score(run: Run, hardware: Hardware, report: Report) -> None:
     if not dataset.known_to_be_related:
         recipe = _assess(run, recipe, hardware, report)
         if not recipe.schedule:  # it needs no rows to tell it when to stop
-            groups = dataset.groups()
+            from vcca_core.runs.assessing import fitting_groups
+
+            groups = fitting_groups(run)
             training = Pairs(dataset.whole().views, {} if groups is None else {GROUPS: groups})
 
     if run.config.grid and recipe.schedule:  # the search has kept its winner's weights
@@ -104,7 +106,7 @@ def _train_and_score(run: Run, hardware: Hardware, report: Report) -> None:
     if not dataset.known_to_be_related:
         from vcca_core.runs.assessing import add_remarks
 
-        add_remarks(run, model.remarks())
+        add_remarks(run, model.notes() + model.remarks())
     write_preview(run, model, splits[1])
     write_results(run, model, splits, report)
 

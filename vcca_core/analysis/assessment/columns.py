@@ -8,6 +8,7 @@ import numpy as np
 from vcca_core.analysis.assessment import linear
 from vcca_core.analysis.assessment.features import (
     axes,
+    category_blocks,
     filled,
     group_sums,
     products,
@@ -32,6 +33,7 @@ class HeldOut:
     def fractions(self, own: Array, other: Array, related: bool) -> tuple[Array, Array]:
         """The shared and private fraction of each column of `own`. `other` is on its main axes."""
         own = standardised(own)
+        blocks = category_blocks(own)
         curved = np.hstack([other[:, :_NARROW], _bends(other)])
 
         def from_other(held: Array) -> Iterator[Array]:
@@ -40,9 +42,9 @@ class HeldOut:
                     yield filled(own[held] - guess)
 
         def from_both(held: Array) -> Iterator[Array]:
-            yield from _from_the_rest(own, own[:, :0], held)
+            yield from _from_the_rest(own, own[:, :0], held, blocks)
             if related and own.shape[1] <= 10 * _NARROW:  # a wider view tells all that by itself
-                yield from _from_the_rest(own, curved, held)
+                yield from _from_the_rest(own, curved, held, blocks)
 
         nothing = filled(own)[np.argsort(self.folds, kind="stable")]
         unshared = self._smallest(from_other, nothing, 2) if related else nothing
@@ -86,8 +88,13 @@ def _bends(other: Array) -> Array:
     return bends
 
 
-def _from_the_rest(own: Array, other: Array, held: Array) -> Iterator[Array]:
-    """Ridge regression of every column on all the others at once, by the inverse covariance."""
+def _from_the_rest(
+    own: Array, other: Array, held: Array, blocks: list[list[int]]
+) -> Iterator[Array]:
+    """Ridge regression of every column on all the others at once, by the inverse covariance.
+
+    The columns of a block are left out together, as each category follows from the others.
+    """
     values = np.hstack([filled(own), other])
     values -= values[~held].mean(0)
     directions, squares = axes(values[~held])
@@ -96,4 +103,8 @@ def _from_the_rest(own: Array, other: Array, held: Array) -> Iterator[Array]:
     for ridge in _RIDGES:
         kept = squares / linear.shrunk(squares, ridge)
         errors = values[held, : own.shape[1]] - new * kept @ mine.T
-        yield np.where(missing, 0, errors / (1 - weights @ kept).clip(1e-6))
+        alone = errors / (1 - weights @ kept).clip(1e-6)
+        for block in blocks:
+            precision = np.eye(len(block)) - mine[block] * kept @ mine[block].T
+            alone[:, block] = errors[:, block] @ np.linalg.pinv(precision)
+        yield np.where(missing, 0, alone)

@@ -77,6 +77,21 @@ def products(values: Array, count: int) -> Array:
     return standardised(scores[:, first] * scores[:, second])
 
 
+def category_blocks(view: Array) -> list[list[int]]:
+    """Of centred columns, the runs in which each row has just one high value: a column of text."""
+    missing, high = np.isnan(view), view > 0
+    at_an_end = (view == np.fmin.reduce(view)) | (view == np.fmax.reduce(view)) | missing
+    blocks, block, seen = [], list[int](), np.zeros(len(view), bool)
+    for column in np.flatnonzero(at_an_end.all(0)).tolist():
+        if block[-1:] != [column - 1] or (seen & high[:, column]).any():
+            block, seen = [], missing[:, column]
+        block, seen = [*block, column], seen | high[:, column]
+        if seen.all():
+            blocks.append(block)
+            block = []
+    return blocks
+
+
 def spaced_columns(values: Array, at_most: int) -> Array:
     return values[:, :: max(-(-values.shape[1] // at_most), 1)]
 

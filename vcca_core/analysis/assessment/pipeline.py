@@ -9,7 +9,7 @@ from vcca_core.analysis.assessment import relation
 from vcca_core.analysis.assessment.columns import HeldOut
 from vcca_core.analysis.assessment.labels import Labels
 from vcca_core.analysis.assessment.layout import FOLDS
-from vcca_core.analysis.assessment.result import SIGNIFICANCE, Assessment, Fractions
+from vcca_core.analysis.assessment.result import MOSTLY_ALONE, SIGNIFICANCE, Assessment, Fractions
 from vcca_core.analysis.assessment.sample import MIN_ROWS, Sample
 from vcca_core.analysis.assessment.scores import CrossValidation, Model
 from vcca_core.arrays import Array, Matrix
@@ -105,16 +105,19 @@ def _notes(sample: Sample, total: int, labels: Labels | None) -> Iterator[str]:
         yield f"Rows that lack a whole view were not assessed: {unpaired:,} of {total:,}."
     if rows < sample.paired:
         yield f"To save time, {rows:,} of the {sample.paired:,} rows were assessed."
-    if layout.repeats is not None and not layout.named:
+    found = layout.groups.max() + 1 if layout.repeats is not None and not layout.named else rows
+    if MOSTLY_ALONE * rows <= found < rows:
+        yield f"Rows that copy another, or nearly ({rows - found:,}), were held out with it."
+    elif found < rows:
         yield (
             f"Some rows are copies of one another or much alike, so the {rows:,} rows were taken "
-            f"as {layout.groups.max() + 1:,} groups, such as repeated measures of one subject. If "
+            f"as {found:,} groups, such as repeated measures of one subject. If "
             "the groups are classes, give them as the label."
         )
     if layout.runs.any():
         yield (
-            f"The rows come in {layout.runs[-1] + 1} runs that differ in both views, which were "
-            "taken for classes. If they are subjects or batches, name them as the groups."
+            f"The rows come in {layout.runs[-1] + 1} blocks that differ in both views, as in a "
+            "file that is sorted by class. If they are subjects or batches, name them as groups."
         )
     if layout.drifts:
         yield (

@@ -8,6 +8,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 
 from vcca_core.analysis.assessment.features import (
+    category_blocks,
     components,
     filled,
     group_means,
@@ -58,16 +59,10 @@ def repeated_rows(x: Array, y: Array) -> Array | None:
 
 def _categories_as_one(view: Array) -> Array:
     """A column for each category would outweigh the rest, and make its rows look like repeats."""
-    missing, high = np.isnan(view), view > 0
-    at_an_end = (view == np.fmin.reduce(view)) | (view == np.fmax.reduce(view)) | missing
-    view, block, seen = view.copy(), list[int](), np.zeros(len(view), bool)
-    for column in np.flatnonzero(at_an_end.all(0)).tolist():
-        if block[-1:] != [column - 1] or (seen & high[:, column]).any():
-            block, seen = [], missing[:, column]
-        block, seen = [*block, column], seen | high[:, column]
-        if seen.all():
-            numbers = np.where(missing[:, column], np.nan, high[:, block].argmax(1))
-            view[:, block], view[:, [column]], block = 0, standardised(numbers[:, None]), []
+    view = view.copy()
+    for block in category_blocks(view):
+        numbers = np.where(np.isnan(view[:, block[0]]), np.nan, view[:, block].argmax(1))
+        view[:, block], view[:, block[:1]] = 0, standardised(numbers[:, None])
     return view
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 SIGNIFICANCE = 0.025  # half of the usual, because the test is only approximate under drift
+MOSTLY_ALONE = 0.95  # with as many groups for each row, the few repeats are hardly worth a word
 BASELINES = {"raw": "the raw inputs", "pca": "PCA", "cca": "CCA"}
 
 Task = Literal["view 2", "retrieval", "label"]
@@ -83,7 +84,7 @@ class Assessment(BaseModel, frozen=True):
     def answer(self) -> list[str]:
         """Two or three sentences."""
         rows = f"{self.rows:,} rows"
-        if self.groups < self.rows:
+        if self.groups < MOSTLY_ALONE * self.rows:
             rows += f" in {self.groups:,} groups"
         p = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
         evidence = f"{rows}, allowing for drift; {p}" if self.drift else f"{rows}; {p}"
@@ -98,7 +99,7 @@ class Assessment(BaseModel, frozen=True):
         if self._scores("label"):
             sentences.append(self._label())
         elif self.related and _above_chance(self._scores("view 2")["z"]):
-            sentences.append(f"That is {self._standing('view 2')}.")
+            sentences.append(f"That is {self.standing('view 2')}.")
         return sentences
 
     def _scores(self, task: Task) -> dict[str, Score]:
@@ -127,14 +128,19 @@ class Assessment(BaseModel, frozen=True):
         )
         if not _above_chance(score):
             return f"The shared factors (z) do not clearly predict the label: {figures}."
-        return f"z predicts the label with {figures}, which is {self._standing('label')}."
+        return (
+            f"The shared factors (z) predict the label with {figures}, "
+            f"which is {self.standing('label')}."
+        )
 
-    def _standing(self, task: Task) -> str:
+    def standing(self, task: Task) -> str:
         """Beside the baseline that did best."""
         found = (one for one in self.comparison_list if one.task == task)
         closest = min(found, key=lambda one: one.lead)
         score = self._scores(task)[closest.baseline]
         style = ".0%" if score.metric == "accuracy" or task == "view 2" else ".2f"
+        if closest.verdict != "unclear" and abs(closest.lead) < 0.02:  # or the two may look equal
+            style = {".0%": ".1%", ".2f": ".3f"}[style]
         words = {
             "better": "better than",
             "worse": "worse than",

@@ -96,6 +96,5 @@ def _forecast(
     held_out *= forecast.slopes
     inputs = sample.values[OTHER[view]][: sample.pairs][: 20 + _DOUBT_CELLS // len(source.axes)]
     doubt = forecast.doubt(source, target, inputs, _DOUBT_DRAWS).mean(0)
-    columns = target.columns
-    limited = held_out.clip(*(columns.limits - columns.centre) / columns.spread)
+    limited = target.columns.limited(held_out)
     return forecast, Errors.of(cells - limited, doubt), Gaps.of(cells - held_out, rng)

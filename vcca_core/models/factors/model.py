@@ -58,6 +58,14 @@ class FactorsModel(TwoViewModel):
         sizes = zip(("n_components", "n_private", "n_private_y"), self.sizes.values(), strict=True)
         return {**dict(sizes), "stored_bytes": len(self.stored)}
 
+    def notes(self) -> list[str]:
+        if not (count := np.count_nonzero(self.solution.x.reading.columns.knees)):
+            return []
+        return [
+            f"Columns of view 1 that are skewed as counts are ({count:,}) were put on a log scale, "
+            "which predicted view 2 better."
+        ]
+
     def shared(self, view: View, values: Tensor) -> Posterior:
         return Posterior.point(_tensor(self.solution.shared(view, values.numpy())))
 
@@ -67,7 +75,9 @@ class FactorsModel(TwoViewModel):
     def decode(self, view: View, z: Tensor, h: Tensor | None) -> Likelihood:
         own = np.zeros((len(z), self.sizes[f"h_{view}"])) if h is None else h.numpy()
         side, mean = self.solution.side(view), self.solution.decode(view, z.numpy(), own)
-        return Gaussian(_tensor(mean), _tensor(side.noise * side.reading.columns.spread**2))
+        return Gaussian(
+            _tensor(mean), _tensor(side.noise * side.reading.columns.spread_at(mean) ** 2)
+        )
 
     def expected_other(self, view: View, values: Tensor) -> Tensor:
         """It also uses the many directions that are each too weak to count as a factor."""

@@ -17,14 +17,12 @@ _MOST_AXES = 1000
 class Reading:
     columns: Columns
     gaps: Gaps
-    axes: (
-        Array  # (columns, axes): a rotation that loses nothing, unless the table is huge both ways
-    )
+    axes: Array  # (columns, axes): a rotation that loses nothing, unless the table is huge
 
     @classmethod
-    def of(cls, values: Array, rng: np.random.Generator) -> Self:
+    def of(cls, values: Array, rng: np.random.Generator, knees: Array | None = None) -> Self:
         """From this view alone, so that nothing of the other leaks into held-out rows."""
-        columns = Columns.of(values)
+        columns = Columns.of(values, knees)
         standard = columns.standard(values)
         gaps = Gaps.of(standard, rng)
         whole = gaps.fill(standard)

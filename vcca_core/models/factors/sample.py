@@ -5,12 +5,15 @@ from collections.abc import Mapping
 import numpy as np
 
 from vcca_core.arrays import OTHER, VIEWS, Array, Matrix, View, chunks, codes, dense
+from vcca_core.models.factors.columns import count_knees
 from vcca_core.models.factors.folds import Folds, deal
 from vcca_core.models.factors.linear import Moments
 from vcca_core.models.factors.reading import Reading, present
+from vcca_core.models.factors.ridge import fit_ridge
 
 _FEWEST_PAIRS = 3
 _MOST_ROWS, _CELLS, _FEWEST_ROWS = 10_000, 20_000_000, 2000  # of the sample
+_SKEWED_SHARE = 0.25  # of the columns; a few skewed ones are left to the bends
 _CHUNK_CELLS = 2**19
 
 
@@ -45,6 +48,22 @@ class Sample:
             self.values[view] = dense(views[view][np.concatenate([self._paired[chosen], alone])])
         self.readings = {v: Reading.of(self.values[v], rng) for v in VIEWS}
         self.scores = {v: self.readings[v].scores(self.values[v]) for v in VIEWS}
+        self._try_log_scale(rng)
+
+    def _try_log_scale(self, rng: np.random.Generator) -> None:
+        """Of view 1's counts, if that predicts better. View 2 is predicted in its own units."""
+        values, y = self.values["x"], self.scores["y"][: self.pairs]
+        knees = count_knees(values, self.readings["x"].columns)
+        if np.mean(knees > 0) < _SKEWED_SHARE:
+            return
+        reading = Reading.of(values, rng, knees)
+        scores = reading.scores(values)
+        straight, logged = (
+            np.square(y - fit_ridge(x[: self.pairs], y, self.folds).held_out).sum()
+            for x in (self.scores["x"], scores)
+        )
+        if logged < straight:
+            self.readings["x"], self.scores["x"] = reading, scores
 
     def sums(self) -> dict[View, dict[int, Moments] | None]:
         """Each fold's moments over all paired rows, by the view that predicts the other."""

@@ -15,6 +15,7 @@ class FactorsSettings(MethodSettings):
     group = "factorised"
     model_class = "vcca_core.models.factors.model:FactorsModel"
     by_gradient = False
+    chooses_sizes = True
     takes_missing = True
     keeps_zero = True
 

@@ -70,9 +70,9 @@ class Solution:
         """The ends between which a cell of the other view lies with the chance `level`."""
         source, target = self.side(view), self.side(OTHER[view])
         doubt = target.forecast.doubt(source.reading, target.reading, values, _DRAWS)
-        columns, centre = target.reading.columns, self.predict(view, values)
-        reach = target.errors.reach(level, doubt) * columns.spread
-        return columns.limited(centre - reach), columns.limited(centre + reach)
+        columns, reach = target.reading.columns, target.errors.reach(level, doubt)
+        centre = columns.limited(target.forecast(source.reading, target.reading, values))
+        return columns.restore(centre - reach), columns.restore(centre + reach)
 
     def fill(self, view: View, values: Array, other: Array) -> Array:
         """`values` with each NaN inferred from the other view and from the row's known cells."""

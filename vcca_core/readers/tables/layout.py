@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator, model_validator
 
 Normalisation = Literal["none", "utterance", "speaker"]
 Mark = Literal[".", ","]
@@ -23,9 +23,16 @@ class Layout(BaseModel):
     normalise: tuple[Normalisation, Normalisation] = ("none", "none")
     encoding: str | None = None  # of text that is not UTF-8. None is Windows-1252
     decimal: Mark | None = None  # None goes by what the file's numbers show
+    missing: tuple[FiniteFloat, ...] | None = None  # codes for a missing value. None looks for them
     # Filled in for each view, by column, so that new rows are read as the first ones were.
     categories: tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, ...]]] = ({}, {})
     missing_codes: tuple[dict[str, tuple[float, ...]], dict[str, tuple[float, ...]]] = ({}, {})
+
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _may_be_none(cls, codes: object) -> object:
+        """The command and the page say "none" where no number is a code."""
+        return () if codes == ["none"] else codes
 
     @field_validator("encoding")
     @classmethod

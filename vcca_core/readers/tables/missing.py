@@ -59,6 +59,17 @@ def gaps(values: Matrix) -> tuple[Array, Array]:
     return rows, places
 
 
+def codes_in(
+    values: Matrix, columns: Sequence[str], said: Sequence[float] | None
+) -> dict[str, tuple[float, ...]]:
+    """For each column that has any: the codes that the user has said, or else the likely ones."""
+    if said is None or is_sparse(values):
+        return likely_codes(values, columns)
+    has = {code: (values == values.dtype.type(code)).any(0) for code in said}
+    found = {c: tuple(code for code in has if has[code][place]) for place, c in enumerate(columns)}
+    return {column: codes for column, codes in found.items() if codes}
+
+
 def likely_codes(values: Matrix, columns: Sequence[str]) -> dict[str, tuple[float, ...]]:
     """Numbers such as 9999 and -999 that lie where no other value of their column does."""
     if is_sparse(values) or len(values) <= _ENOUGH:

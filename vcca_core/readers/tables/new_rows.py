@@ -45,7 +45,7 @@ def read_new_rows(
     table = file.read(layout.model_copy(update={"key": asked or layout.id_columns}))
     table = with_features(table, names) if names else without_summaries(table)
     columns = _match(table, names, count, layout, asked)
-    features = Features.of(table, columns, categories, layout.missing_codes[index])
+    features = Features.of(table, columns, categories, layout.missing, layout.missing_codes[index])
     if (gap := features.first_gap()) and (layout.arranges_frames or not keep_missing):
         raise gap
 

@@ -96,8 +96,8 @@ def pair_tables(tables: Sequence[Table], layout: Layout) -> PairedTables:
     labels = _set_labels_aside(tables, samples.rows, labels, taken, notes)
 
     chosen = [columns.features(tables[view], taken[view], notes) for view in (0, 1)]
-    views = [Features.of(tables[view], *chosen[view], codes={}) for view in (0, 1)]
-    notes += [note for view in views for note in view.notes()]
+    views = [Features.of(tables[view], *chosen[view], layout.missing, codes={}) for view in (0, 1)]
+    notes += [note for view in views for note in view.notes(layout.missing is not None)]
     samples, has_both = _with_values(samples, views, layout, notes)
 
     features = [{*view.names} for view in views]

@@ -22,12 +22,17 @@ class Features:
 
     @classmethod
     def of(
-        cls, table: Table, columns: Sequence[str], categories: Categories, codes: missing.Codes
+        cls,
+        table: Table,
+        columns: Sequence[str],
+        categories: Categories,
+        said: Sequence[float] | None,
+        codes: missing.Codes,
     ) -> Features:
-        """`codes` for a missing value are known already. More are looked for."""
+        """`codes` for a missing value are known already. More are looked for, unless `said`."""
         numeric = [column for column in columns if column not in categories]
         values = missing.numbers(table, numeric)
-        codes = missing.likely_codes(values, numeric) | {c: tuple(v) for c, v in codes.items()}
+        codes = missing.codes_in(values, numeric, said) | {c: tuple(v) for c, v in codes.items()}
         values = missing.without_codes(values, numeric, codes)
         names = [name for column in columns for name in indicator_names(column, categories)]
         if len(numeric) < len(columns):
@@ -65,15 +70,16 @@ class Features:
             f"{what}{more}. This method needs them all: correct it, or remove the row or column.",
         )
 
-    def notes(self) -> list[str]:
+    def notes(self, codes_were_said: bool) -> list[str]:
         table, notes = self.table, []
         for code in sorted({code for codes in self.codes.values() for code in codes}):
             columns = [column for column, codes in self.codes.items() if code in codes]
             found = [(r, c) for c in columns for r in np.flatnonzero(table.column(c) == code)]
             cells = [f"{table.place(row)} of {column!r}" for row, column in sorted(found)]
+            why = "was named" if codes_were_said else "lies far from all other values, and is taken"
             notes.append(
-                f"{table.name}: {code:.7g} lies far from all other values, and is taken as a code "
-                f"for a missing one: {listed(cells, show=str)}."
+                f"{table.name}: {code:.7g} {why} as a code for a missing value: "
+                f"{listed(cells, show=str)}."
             )
         rows, places = self._cells(*self.gaps)
         if len(rows):
