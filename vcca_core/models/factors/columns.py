@@ -49,13 +49,14 @@ class Columns:
         return standard
 
     def restore(self, standard: Array) -> Array:
-        values = (standard * self.spread + self.centre).clip(self.limits[0], self.limits[1])
+        values: Array = (standard * self.spread + self.centre).clip(self.limits[0], self.limits[1])
         logged = self.knees > 0
         values[:, logged] = np.sinh(values[:, logged].clip(-40, 40)) * self.knees[logged]
         return values
 
     def limited(self, standard: Array) -> Array:
-        return standard.clip(*(self.limits - self.centre) / self.spread)
+        limited: Array = standard.clip(*(self.limits - self.centre) / self.spread)
+        return limited
 
     def spread_at(self, values: Array) -> Array:
         """What one standard unit comes to near these values."""
