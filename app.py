@@ -8,7 +8,7 @@ import streamlit as st
 from pages.charts import show
 from pages.charts.diagram import diagram
 from pages.panels import your_digit
-from pages.shell import cache, models, needs
+from pages.shell import cache, claims, models, needs
 from pages.shell.controls import choice, draw_again, row, slider, steps
 from pages.shell.frame import frame
 from pages.shell.navigation import link
@@ -17,17 +17,53 @@ from pages.shell.words import PRIVATE, PRIVATE_Y, SHARED
 from vcca_core.analysis.traversals import grid
 from vcca_core.datasets.noisy_mnist import rotate
 
+EQUATION_3 = (
+    r"\mathbb{E}[\log p(x \mid z)] \\&+ \mathbb{E}[\log p(y \mid z)] \\"
+    r"&- \mathrm{KL}(q(z \mid x) \,\|\, p(z))"
+)
+EQUATION_10 = (
+    r"\mathbb{E}[\log p(x \mid z, h_x)] \\&+ \mathbb{E}[\log p(y \mid z, h_y)] \\"
+    r"&- \mathrm{KL}(q(z \mid x) \,\|\, p(z)) \\&- \mathrm{KL}(q(h_x \mid x) \,\|\, p(h_x)) \\"
+    r"&- \mathrm{KL}(q(h_y \mid y) \,\|\, p(h_y))"
+)
+
 run = frame("Start", *needs.MODEL, needs.DIGITS, needs.ANGLE, title="VCCA Explorer")
 shown = cache.rows(run)
 digits, images = shown.pairs, shown.images()
 strip = partial(show.strip, images)
+which, tilt = (run.dataset.first_factor(kind) for kind in ("class", "angle"))
+assert which
+assert tilt
+
+
+def expect(ideal: str) -> str:
+    """What to look for, and how far this model is from it."""
+    if shortfalls := claims.shortfalls(run, which, tilt):
+        return f"Ideally {ideal}. **This model gets only part of the way**: {shortfalls}."
+    return f"Look at how {ideal}."
+
+
+def without(latent: str) -> str:
+    """What the redrawn views lose when a latent is set to zero."""
+    if latent == "z":
+        knowing = [name for name in ("h_x", "h_y") if claims.holds(run, which, name)]
+        if knowing:
+            return f"The digit may still show, since it has leaked into {' and '.join(knowing)}."
+        if claims.holds(run, which, "h_x") is None:
+            return "Nothing else is passed on, so every pair is redrawn alike."
+        return "View 1 loses its digit, since h_x hardly knows it."
+    if latent == "h_y":
+        return "View 2 is now drawn from view 1 alone, so it loses its own handwriting."
+    if claims.holds(run, tilt, "z"):
+        return "View 1 keeps some of its tilt, since that has leaked into z."
+    return "View 1 loses its tilt, since z hardly knows it."
 
 
 def two_views() -> None:
     st.markdown(
         f"Each column is one digit seen twice, in different handwriting. What the two views have "
         f"in common is {SHARED}: which digit it is. What view 1 keeps to itself, such as its tilt "
-        f"and stroke, is {PRIVATE}. The model sees only such pairs, and never a label."
+        f"and stroke, is {PRIVATE}. A model learns from such pairs alone, and never sees a label."
     )
     rows = shown.examples(draw_again("Try other pairs", "examples"))
     strip("**View 1**: turned by up to 45°", digits.x[rows])
@@ -35,9 +71,15 @@ def two_views() -> None:
 
 
 def the_model() -> None:
+    settings = run.config.recipe.model
     st.markdown(
-        f"Networks squeeze each view into a few numbers, then redraw it from them. Both views are "
-        f"redrawn from the one {SHARED}; only view 1 gets {PRIVATE}, and only view 2 {PRIVATE_Y}."
+        "The model squeezes images into a few numbers, then redraws them. Here both views are "
+        f"redrawn from the {SHARED} of view 1. "
+        + (
+            f"Only view 1 also gets {PRIVATE}, and only view 2 {PRIVATE_Y}."
+            if settings.has_private
+            else "This model has no private variables, so z must carry all that is redrawn."
+        )
     )
     model = models.explore(run, needs.VIEW_2, needs.DECODER).model
     names = [name for name, size in model.sizes.items() if size]
@@ -45,6 +87,9 @@ def the_model() -> None:
     with right:
         off = choice("Try switching one off", ["none", *names], "off")
         seed = draw_again("Another pair", "examples")
+        if off != "none":
+            st.markdown(without(off))
+        st.caption(f"Measured on test digits. {claims.readings(run)}")
     pair = digits[shown.examples(seed)[[(seed + 1) * 3 % 10]]]  # every digit has its turn
     found = {
         "z": model.shared(pair.x),
@@ -55,19 +100,19 @@ def the_model() -> None:
     again = {"x again": model.decode(z, h_x), "y again": model.decode(z, h_y, "y")}
     with left:
         diagram(images, {"x": pair.x, "y": pair.y, **again}, names, off)
-    with right.expander("The paper's objective (equation 10)"):
-        st.latex(
-            r"\begin{aligned}\log p(x, y) \ge{}& \mathbb{E}[\log p(x \mid z, h_x)] \\"
-            r"&+ \mathbb{E}[\log p(y \mid z, h_y)] \\&- \mathrm{KL}(q(z \mid x) \,\|\, p(z)) \\"
-            r"&- \mathrm{KL}(q(h_x \mid x) \,\|\, p(h_x)) \\"
-            r"&- \mathrm{KL}(q(h_y \mid y) \,\|\, p(h_y))\end{aligned}"
-        )
+    number, terms = (10, EQUATION_10) if settings.has_private else (3, EQUATION_3)
+    with right.expander(f"The paper's objective (equation {number})"):
+        st.latex(rf"\begin{{aligned}}\log p(x, y) \ge{{}}& {terms}\end{{aligned}}")
+        if not settings.is_bound:
+            st.caption(f"This model learnt by another loss. It is {settings.description}.")
 
 
 def shared() -> None:
+    leak = "also holds some" if claims.holds(run, tilt, "z") else "holds next to none"
     st.markdown(
         f"Ten images of one digit, redrawn from {SHARED} alone. The more alike they come out, the "
-        "less z holds besides the digit. Compare the models above."
+        f"less z holds besides the digit. This model's z {leak} of the tilt. "
+        f"{claims.reading(run, tilt, ('z',))} Compare the models above."
     )
     digit = shown.choose_class("Try another digit", "z", 3)
     rows = np.flatnonzero(shown.labels == digit)[:10]
@@ -77,31 +122,33 @@ def shared() -> None:
 
 
 def private() -> None:
+    needs.require(run, needs.PRIVATE)
     st.markdown(
-        f"Ten digits are redrawn with the {PRIVATE} of a single 7. As the 7 turns they should all "
-        "turn with it, and stay the digits that they are."
+        f"Ten digits are redrawn with the {PRIVATE} of a single 7. "
+        + expect("they all turn with the 7, and stay the digits that they are")
     )
     angle = slider("Try turning the 7", range(-45, 46, 5), "angle", 30, unit="°")
     rows, first = shown.examples(0), np.flatnonzero(shown.labels == 7)[0]
     turned = rotate(images.show(digits.x[first])[..., 0], angle - shown.angles[first])
     seven = turned.clip(0, 1).reshape(1, -1)
     strip("The 7", seven)
-    explored = models.explore(run, needs.PRIVATE)
+    explored = models.explore(run)
     styled = grid(explored.model.decode, explored.z[rows], explored.model.private(seven))
     strip(f"Their own {SHARED}, and the 7's {PRIVATE}", styled[:, 0])
 
 
 def swap() -> None:
+    needs.require(run, needs.PRIVATE)
     st.markdown(
-        f"Take {SHARED} from one image and {PRIVATE} from another. The result should be the first "
-        "digit, with the tilt and stroke of the second."
+        f"Take {SHARED} from one image and {PRIVATE} from another. "
+        + expect("the result is the first digit, with the tilt and stroke of the second")
     )
     with row():
         first = shown.choose_class("Try z from", "z", 3)
         second = shown.choose_class("and h_x from", "h", 7)
         seed = draw_again("Other handwriting", "examples")
     a, b = shown.examples(seed)[[first]], shown.examples(seed + 1)[[second]]
-    explored = models.explore(run, needs.PRIVATE)
+    explored = models.explore(run)
     show.tiles(
         (images, ":blue[**z**] from", digits.x[a]),
         (images, ":orange[**h_x**] from", digits.x[b]),
@@ -110,7 +157,7 @@ def swap() -> None:
 
 
 def your_own() -> None:
-    st.markdown(f"Try drawing a digit. The model keeps its {SHARED} and makes up new {PRIVATE}.")
+    st.markdown(f"Try drawing a digit. {your_digit.what_happens(run)}")
     left, right = your_digit.columns()
     with left:
         brought = your_digit.sketchpad()

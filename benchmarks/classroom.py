@@ -1,9 +1,10 @@
-"""A class on the real server, on loopback: 30 visitors, each acting every 5 s for 2 minutes.
+"""A class on the real server, on loopback: 100 visitors, each acting every 5 s for 2 minutes.
 
-    python -m benchmarks.classroom [--training]
+    python -m benchmarks.classroom [--no-training] [--visitors 100] [--actions 24]
 
-The visitors speak Streamlit's websocket protocol, since 30 browsers on this machine would measure
-the browsers. Each action is a random one of: open a page, choose an option, press a button, draw.
+The visitors speak Streamlit's websocket protocol, since so many browsers on this machine would
+measure the browsers. Each action is a random one of: open a page, choose an option, press a button,
+draw. In between, the parts of a page that refresh themselves do so. The host trains meanwhile.
 """
 
 import asyncio
@@ -14,6 +15,7 @@ import random
 import tempfile
 import time
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,24 +25,15 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
+from pages.shell.navigation import PAGES
 from tests.photos import saved, stroke
 from tests.servers import serving
 from vcca_core.datasets.noisy_mnist import mnist
 from vcca_core.runs import jobs
 from vcca_core.runs.status import request_stop, status
 
-VISITORS, PERIOD, ACTIONS = 30, 5, 24
-PAGES = (
-    "",
-    "maps",
-    "reconstructions",
-    "traversals",
-    "svm",
-    "your_digit",
-    "training",
-    "compare",
-    "from_cca",
-)
+PERIOD = 5  # seconds
+PATHS = ["" if script == "app.py" else Path(script).stem for script in PAGES.values()]
 
 
 class Visitor:
@@ -48,13 +41,14 @@ class Visitor:
         self.socket, self.random, self.drawings = socket, random.Random(seed), drawings
         self.page, self.query = "", ""
         self.controls: list[tuple[str, Any]] = []
+        self.refreshes: dict[str, tuple[float, float]] = {}  # by fragment: when next, how often
         self.errors = 0
 
     async def act(self) -> float:
         message = BackMsg()
         state = message.rerun_script
         if not self.controls or self.random.random() < 0.3:
-            self.page, self.query = self.random.choice(PAGES), ""
+            self.page, self.query = self.random.choice(PATHS), ""
         else:
             kind, control = self.random.choice(self.controls)
             widget = state.widget_states.widgets.add(id=control.id)
@@ -64,21 +58,40 @@ class Visitor:
                 widget.string_array_value.data.append(self.random.choice(control.options).content)
             else:
                 widget.json_value = json.dumps({"png": self.random.choice(self.drawings)})
-        state.page_name, state.query_string = self.page, self.query
         started = time.perf_counter()
-        await self.socket.send(message.SerializeToString())
-        await asyncio.wait_for(self._read_page(), 60)
+        await self._rerun(message)
         return time.perf_counter() - started
 
+    async def look(self, until: float) -> None:
+        while self.refreshes:
+            fragment, (due, interval) = min(self.refreshes.items(), key=lambda item: item[1])
+            if max(due, time.monotonic()) > until:
+                break
+            await asyncio.sleep(due - time.monotonic())
+            self.refreshes[fragment] = due + interval, interval
+            await self._rerun(
+                BackMsg(rerun_script={"fragment_id": fragment, "is_auto_rerun": True})
+            )
+        await asyncio.sleep(until - time.monotonic())
+
+    async def _rerun(self, message: BackMsg) -> None:
+        message.rerun_script.page_name, message.rerun_script.query_string = self.page, self.query
+        await self.socket.send(message.SerializeToString())
+        await asyncio.wait_for(self._read_page(), 120)
+
     async def _read_page(self) -> None:
-        self.controls = []
         while True:
             reply = ForwardMsg.FromString(await self.socket.recv(decode=False))
+            if reply.HasField("new_session") and not reply.new_session.fragment_ids_this_run:
+                self.controls, self.refreshes = [], {}
             if (
                 reply.HasField("script_finished")
-                and reply.script_finished == reply.FINISHED_SUCCESSFULLY
+                and reply.script_finished != reply.FINISHED_EARLY_FOR_RERUN
             ):
                 return
+            if reply.HasField("auto_rerun"):
+                every = reply.auto_rerun.interval
+                self.refreshes[reply.auto_rerun.fragment_id] = time.monotonic() + every, every
             if reply.HasField("page_info_changed"):
                 self.query = reply.page_info_changed.query_string
             element = reply.delta.new_element
@@ -91,43 +104,48 @@ class Visitor:
                 self.controls.append((str(kind), getattr(element, str(kind))))
 
 
-async def attend(url: str, seed: int, drawings: list[str]) -> tuple[list[float], int]:
+async def attend(url: str, seed: int, drawings: list[str], actions: int) -> tuple[list[float], int]:
     address = url.replace("http", "ws") + "/_stcore/stream"
-    async with connect(address, max_size=None, compression=None, proxy=None) as socket:
+    async with connect(
+        address, max_size=None, compression=None, proxy=None, ping_interval=None
+    ) as socket:
         visitor, start, times = Visitor(socket, seed, drawings), time.monotonic(), []
         offset = visitor.random.uniform(0, PERIOD)
-        for action in range(ACTIONS):
-            await asyncio.sleep(start + offset + action * PERIOD - time.monotonic())
+        for action in range(actions):
+            await visitor.look(until=start + offset + action * PERIOD)
             times.append(await visitor.act())
         return times, visitor.errors
 
 
-async def lesson(url: str, pid: int) -> None:
+async def lesson(url: str, pid: int, visitors: int, actions: int) -> None:
     drawings = [base64.b64encode(saved(stroke(d, 280))).decode() for d in mnist("test")[0][:40]]
     await asyncio.sleep(2)
     async with connect(
         url.replace("http", "ws") + "/_stcore/stream", max_size=None, proxy=None
     ) as socket:
         await Visitor(socket, 0, drawings).act()  # the lecturer is there first
-    await asyncio.sleep(12)
-    everyone = asyncio.gather(*(attend(url, seed, drawings) for seed in range(VISITORS)))
-    memory = 0
+    server = psutil.Process(pid)
+    while server.cpu_percent(1) > 5:  # it is warming up
+        pass
+    memory, worked = 0, sum(server.cpu_times()[:2])
+    everyone = asyncio.gather(*(attend(url, seed, drawings, actions) for seed in range(visitors)))
     while not everyone.done():
-        memory = max(memory, psutil.Process(pid).memory_info().rss)
+        memory = max(memory, server.memory_info().rss)
         await asyncio.sleep(0.5)
     times, errors = zip(*everyone.result(), strict=True)
     median, p95 = np.percentile(times, [50, 95])
     print(f"{np.size(times)} actions: median {median:.2f} s, p95 {p95:.2f} s, {sum(errors)} errors")
-    print(f"The server's peak memory: {memory / 1e9:.2f} GB")
+    worked = (sum(server.cpu_times()[:2]) - worked) / np.size(times)
+    print(f"The server: {memory / 1e9:.2f} GB at most, {1000 * worked:.0f} ms of CPU an action")
 
 
-def main(training: bool = False) -> None:
+def main(training: bool = True, visitors: int = 100, actions: int = 24) -> None:
     with ExitStack() as stack:
         home = os.environ["VCCA_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
         server = stack.enter_context(serving(home, "--classroom"))
         run = jobs.start("quick", {"epochs": 100}) if training else None
         try:
-            asyncio.run(lesson(server.url, server.pid))
+            asyncio.run(lesson(server.url, server.pid, visitors, actions))
         finally:
             while run and status(run).state == "running":
                 request_stop(run)

@@ -19,22 +19,23 @@ from vcca_core.datasets.noisy_mnist import mnist
 CLICKS = 10
 EMPTY_PAGE = "import streamlit as st\nst.title('Empty')\nst.write(st.button('Click'))\n"
 
-# For each control: its page, and the options or the button to click in turn.
+# For each control: its page and its label. The options of a choice are clicked in turn.
 CONTROLS = {
-    "Tour: step": ("", ["2 The model", "3 Shared", "4 Private", "5 The swap", "6 Your own"]),
-    "Tour: swap": ("?step=5+The+swap", list("0124")),
-    "Model": ("traversals", ["VCCA-private", "VCCA-cross"]),
-    "Maps: colour": ("maps", ["Rotation", "Ink (view 1)", "SVM mistakes", "Digit"]),
-    "Maps: images": ("maps", ["Images", "Dots"]),
-    "Reconstructions": ("reconstructions", ["Other digits"]),
-    "Traversals: styles": ("traversals", ["New styles"]),
-    "Traversals: walk": ("traversals", ["Dimensions", "Rotation", "Interpolation", "View 2 grid"]),
-    "SVM: features": ("svm", ["h_x", "both", "pixels", "z"]),
-    "SVM: labels, pixels": ("svm?features=pixels", ["10", "30", "300", "1000"]),
-    "Your digit: styles": ("your_digit", ["New styles"]),
-    "Training: terms": ("training", ["Each term of the loss"]),
-    "Compare": ("compare", ["Maps", "Dropout", "mu", "Penalty", "Scores"]),
-    "Lesson": ("from_cca", ["2 Covariance", "3 A bend", "4 Parts", "1 PCA or CCA"]),
+    "Tour: step": ("", "Step"),
+    "Tour: swap": ("?step=5+The+swap", "Try z from"),
+    "Model": ("traversals", "Model"),
+    "Maps: colour": ("maps", "Colour by"),
+    "Maps: images": ("maps", "Show"),
+    "Reconstructions": ("reconstructions", "Other digits"),
+    "Traversals: styles": ("traversals", "New styles"),
+    "Traversals: walk": ("traversals", "Walk"),
+    "SVM: features": ("svm", "Features"),
+    "SVM: labels, pixels": ("svm?features=pixels", "Labels"),
+    "Your digit: styles": ("your_digit", "New styles"),
+    "Training: model": ("training", "Model"),
+    "Training: terms": ("training", "Each term of the loss"),
+    "Compare": ("compare", "Show"),
+    "Lesson": ("from_cca", "Step"),
 }
 
 _TIME_A_CLICK = """target => new Promise(resolve => {
@@ -61,11 +62,15 @@ def visit(page: Page, url: str) -> None:
     page.wait_for_timeout(1500)  # a person reads first
 
 
-def time_clicks(page: Page, labels: list[str], count: int = CLICKS) -> list[float]:
-    def control(label: str) -> Locator:
+def next_target(page: Page, label: str) -> Locator:
+    options = page.get_by_role("radiogroup", name=label, exact=True).get_by_role("radio").all()
+    if not options:
         return page.locator("button, label").get_by_text(label, exact=True).first
+    return options[([option.is_checked() for option in options].index(True) + 1) % len(options)]
 
-    return [control(labels[click % len(labels)]).evaluate(_TIME_A_CLICK) for click in range(count)]
+
+def time_clicks(page: Page, label: str, count: int = CLICKS) -> list[float]:
+    return [next_target(page, label).evaluate(_TIME_A_CLICK) for _ in range(count)]
 
 
 def time_upload(page: Page, url: str, row: int) -> float:
@@ -96,7 +101,7 @@ def main() -> None:
         (folder / "empty.py").write_text(EMPTY_PAGE)
         with serving(folder, script=folder / "empty.py") as server:
             visit(page, server.url)
-            empty = np.percentile(time_clicks(page, ["Click"], 3 * CLICKS), [50, 95])
+            empty = np.percentile(time_clicks(page, "Click", 3 * CLICKS), [50, 95])
 
         page = browser.new_page(viewport={"width": 1366, "height": 900})
         started = time.perf_counter()
@@ -110,9 +115,9 @@ def main() -> None:
                 "| Control | Median, ms | p95, ms | p95 against the empty page |\n|---|---|---|---|"
             )
             print(f"| An empty Streamlit page | {empty[0]:.0f} | {empty[1]:.0f} | |")
-            for name, (path, labels) in CONTROLS.items():
+            for name, (path, label) in CONTROLS.items():
                 visit(page, f"{server.url}/{path}")
-                median, p95 = np.percentile(time_clicks(page, labels), [50, 95])
+                median, p95 = np.percentile(time_clicks(page, label), [50, 95])
                 print(f"| {name} | {median:.0f} | {p95:.0f} | {p95 / empty[1]:.1f}x |", flush=True)
 
             seconds = max(time_upload(page, server.url, row) for row in (0, 3, 4))
@@ -121,8 +126,10 @@ def main() -> None:
             visit(page, f"{server.url}/your_data")
             started = time.perf_counter()
             page.get_by_role("button", name="Fit").click()
-            expect(page.locator("[data-name=h_x] canvas").first).to_be_visible()
-            print(f"The example tables, from click to maps: {time.perf_counter() - started:.1f} s")
+            expect(page.get_by_role("button", name="Download the report")).to_be_visible()
+            print(
+                f"The example tables, from click to report: {time.perf_counter() - started:.1f} s"
+            )
 
 
 if __name__ == "__main__":

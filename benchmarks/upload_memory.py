@@ -43,8 +43,13 @@ KINDS: dict[str, Callable[[], bytes]] = {
     "jpeg-12mp": lambda: padded(saved(scene(4000, 3000), "JPEG")),
     "jpeg-63mp": lambda: padded(saved(scene(9200, 6900), "JPEG")),
     "png-63mp-alpha": lambda: padded(saved(scene(9200, 6900).convert("RGBA"), compress_level=1)),
-    "webp-63mp": lambda: saved(scene(9200, 6900), "WEBP", method=0),
-    "heic-48mp": lambda: saved(scene(8000, 6000), "HEIF", enc_params={"preset": "ultrafast"}),
+    # The rest are as large as the server takes them.
+    "progressive-24mp": lambda: padded(
+        saved(scene(5712, 4284), "JPEG", progressive=True, subsampling=0)
+    ),
+    "heic-24mp": lambda: saved(scene(5712, 4284), "HEIF", enc_params={"preset": "ultrafast"}),
+    "tiff-20mp": lambda: padded(saved(scene(5150, 3870), "TIFF", compression="tiff_lzw")),
+    "webp-17mp": lambda: padded(saved(scene(4750, 3570), "WEBP", method=0)),
     "not-a-picture": lambda: padded(b""),
 }
 

@@ -14,10 +14,13 @@ from pages.shell.warm_up import warm_up
 from pages.shell.words import SHARED
 from vcca_core.reports.colours import PRIVATE_COLOUR, SHADES, SHARED_COLOUR
 from vcca_core.reports.pictures import wrapped
+from vcca_core.reports.posters import Labelled
 from vcca_core.reports.scatter import scatter
 
 if TYPE_CHECKING:
     from vcca_core.estimators.lesson import Lesson
+
+type Settings = tuple[float, float, float]  # the signal, the noise and the bend
 
 PARTS = {
     "pca": "Parts that cancel each other: hard to name, but the fewest for a given error.",
@@ -31,7 +34,7 @@ PARTS = {
 frame("From CCA to VCCA", chooses=False)
 
 
-@st.cache_resource(show_spinner="Fitting", max_entries=256)
+@st.cache_resource(show_spinner=False, max_entries=256)
 def taught(signal: float, noise: float, bend: float) -> Lesson:
     models.load_libraries()
     from vcca_core.estimators.lesson import teach
@@ -39,17 +42,19 @@ def taught(signal: float, noise: float, bend: float) -> Lesson:
     return teach(signal, noise, bend)
 
 
-def clouds(step: str, bend: float) -> Lesson:
+def clouds(step: str, bend: float) -> Settings:
     quarters = [count / 4 for count in range(9)]
     with row():
-        return taught(
+        return (
             slider("Shared signal", quarters, f"signal_{step}", 1.0, width=260),
             slider("Private noise", quarters[1:], f"noise_{step}", 1.5, width=260),
             slider("Bend", quarters[:5], f"bend_{step}", bend, width=260),
         )
 
 
-def compare(lesson: Lesson, methods: tuple[str, ...]) -> None:
+@st.cache_resource(show_spinner=False, max_entries=64)
+def scatters(settings: Settings, methods: tuple[str, ...]) -> list[Labelled]:
+    lesson = taught(*settings)
     shades = ((lesson.shared + 1) / 2 * (len(SHADES) - 1)).round().astype(int)
     pictures = {}
     for index, view in enumerate(lesson.views):
@@ -61,7 +66,13 @@ def compare(lesson: Lesson, methods: tuple[str, ...]) -> None:
     for method in methods:
         label = f"**{method}**: correlation {lesson.correlation(method):.2f}"
         pictures[label] = scatter(lesson.readings[method], shades, SHADES)
-    show.gallery(list(pictures.items()), 4)
+    return list(pictures.items())
+
+
+def compare(settings: Settings, methods: tuple[str, ...]) -> None:
+    with st.spinner("Fitting"):
+        pictures = scatters(settings, methods)
+    show.gallery(pictures, 4)
     with row():
         show.colour_scale(SHADES, "low", "the shared number", "high")
         show.legend((PRIVATE_COLOUR, SHARED_COLOUR), ("PCA's line", "CCA's line"))
@@ -84,7 +95,7 @@ def covariance() -> None:
         "CCA turns and stretches each view into new axes: u for view 1 and v for view 2. Each has "
         "a variance of 1, and is correlated only with its partner in the other view."
     )
-    lesson = clouds("1", bend=0.0)
+    lesson = taught(*clouds("1", bend=0.0))
     with st.grid(2, min_column_width=300):
         show.matrix("**Before**: the views' covariance", lesson.before, ["x1", "x2", "y1", "y2"])
         show.matrix("**After**: that of CCA's axes", lesson.after, ["u1", "u2", "v1", "v2"])

@@ -5,7 +5,7 @@ import streamlit as st
 from pages.charts import show
 from pages.panels.latent_maps import latent_maps
 from pages.panels.remap import stored_maps
-from pages.shell import cache, models, needs
+from pages.shell import cache, claims, models, needs
 from pages.shell.controls import number_in_url
 from pages.shell.frame import frame
 from pages.shell.warm_up import warm_up
@@ -18,16 +18,18 @@ rows, results = cache.rows(run), cache.results(run)
 maps = stored_maps(run)
 count = max(map(len, maps.values()), default=0)
 point = number_in_url("point", limit=count)
-if maps:
-    known = " or ".join(f"**{as_text(factor.title)}**" for factor in rows.dataset.factors[:3])
-    st.markdown(
-        f"Each dot is one of {count:,} {rows.noun}s. Colour them by {known or 'a column'}, and see "
-        f"whether a map sorts the colours. What both views have in common should show in {SHARED}"
-        + (f", and what only view 1 has in {PRIVATE}." if "h_x" in maps else ".")
-    )
-latent_maps(run, point)
+lead = st.container()
+factor = latent_maps(run, point)
 if not maps:
     st.stop()
+measured = claims.reading(run, factor, tuple(maps)) if factor else ""
+ideal = f"Ideally, what both views have in common shows in {SHARED}" + (
+    f", and what only view 1 has in {PRIVATE}." if "h_x" in maps else "."
+)
+lead.markdown(
+    f"Each dot is one of {count:,} {rows.noun}s. See whether a map sorts the colours. "
+    f"{ideal} {measured}"
+)
 
 (heading, name), *facts = ((key, values[point]) for key, values in rows.described.items())
 st.subheader(

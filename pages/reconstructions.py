@@ -28,10 +28,14 @@ with row():
     beside = choice("Compare with", ["Nothing", *others], "beside") if others else "Nothing"
     chosen = rows.examples(draw_again(f"Other {rows.dataset.noun}s", "examples"))
 view, images, inputs = VIEWS[index], rows.images(index), rows.pairs.views[index][chosen]
-own = f" and {PRIVATE_Y if index else PRIVATE}" if needs.meets(run, needs.PRIVATE) else " alone"
+own = (
+    f" and its own {PRIVATE_Y if index else PRIVATE}"
+    if needs.meets(run, needs.PRIVATE)
+    else " alone"
+)
 lead.markdown(
-    f"The model redraws view {index + 1} from {SHARED}{own}. The mean is its best guess; look at "
-    "what it keeps and what it loses. The standard deviation is bright where it is unsure."
+    f"The model redraws view {index + 1} from view 1's {SHARED}{own}. The mean is its best guess; "
+    "look at what it keeps and what it loses. The standard deviation says how unsure it is."
 )
 
 
@@ -40,10 +44,11 @@ def redraw(shown: Run, tile: int) -> list[Labelled]:
     latents = explored.z[chosen], explored.model.private(inputs, view)
     means = explored.model.decode(*latents, view)
     stds = explored.model.decode_std(*latents, view) / MAX_STD
+    fixed = ", which this model does not learn" if stds.min() == stds.max() else ""
     unsure = images.show(stds).mean(-1).reshape(len(stds), -1)
     return [
         show.strip(images, f"**{name}**: mean", means, tile=tile),
-        show.strip(images.in_grey, f"**{name}**: standard deviation", unsure, HEAT, tile),
+        show.strip(images.in_grey, f"**{name}**: standard deviation{fixed}", unsure, HEAT, tile),
     ]
 
 

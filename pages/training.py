@@ -15,6 +15,7 @@ from vcca_core.runs.status import status
 from vcca_core.training.recipes import RECIPES
 
 MAX_EPOCHS, MAX_SEED = 1000, 9999
+DEVICES = {"cuda": "NVIDIA GPU", "mps": "Apple GPU", "cpu": "CPU"}
 
 
 def now_training() -> str | None:
@@ -39,6 +40,8 @@ def whole_number(label: str, text: str, low: int, high: int) -> int:
 
 
 def starter(chosen: Run) -> None:
+    from vcca_core.training.devices import usable_devices
+
     with row():
         name = st.selectbox(
             "Recipe", RECIPES, format_func=lambda n: f"{n}: {RECIPES[n].title}", width=420
@@ -46,6 +49,9 @@ def starter(chosen: Run) -> None:
         if usual := RECIPES[name].schedule:
             epochs = st.text_input("Epochs", str(usual.epochs), key=f"epochs_{name}", width=110)
         seed = st.text_input("Seed", "0", width=110)
+        device = st.selectbox(
+            "Device", usable_devices(), format_func=DEVICES.__getitem__, key="device", width=160
+        )
         start = st.button("Start training", type="primary", icon=":material/play_arrow:")
     try:
         changes = {"epochs": whole_number("Epochs", epochs, 1, MAX_EPOCHS)} if usual else {}
@@ -57,7 +63,7 @@ def starter(chosen: Run) -> None:
         st.caption(plan)
         if start:
             with st.spinner("Starting"):
-                choose_run(jobs.start(name, changes, number).name)
+                choose_run(jobs.start(name, changes, number, device).name)
             st.rerun()
     except (ValueError, OSError) as error:
         st.error(as_text(str(error)))
@@ -81,20 +87,20 @@ if training and runs[training] != run:
     st.button(
         f"Watch {as_text(training)}, which is training", on_click=choose_run, args=(training,)
     )
+with st.spinner("Loading"):
+    models.load_libraries()
 with st.container():
     if not access.is_host():
         st.caption("The host starts and stops training. A run appears here once it has started.")
     elif not training:
         starter(run)
 
-with st.spinner("Loading"):
-    models.load_libraries()
 watch(run)
 
 st.subheader("Curves", anchor=False)
 st.markdown(
     "They are measured on the tuning split, unless their title says otherwise."
-    + (" The grey ones are the paper's VCCA-private with and without dropout." if figure_7 else "")
+    + (" The paper's VCCA-private is there too, with and without dropout." if figure_7 else "")
 )
 with row():
     other = st.selectbox("Compare with", runs, None, width=320, **in_url("compare", [None, *runs]))

@@ -7,13 +7,14 @@ import numpy as np
 import streamlit as st
 
 from pages.charts import show
-from pages.shell import cache, models, needs
+from pages.shell import cache, claims, models, needs
 from pages.shell.controls import choice, draw_again, in_url, row, slider
 from pages.shell.frame import frame
 from pages.shell.warm_up import warm_up
 from pages.shell.words import PRIVATE, PRIVATE_Y, SHARED
 from vcca_core.analysis import traversals
 from vcca_core.arrays import VIEWS
+from vcca_core.reports.colours import SHARED_COLOUR
 from vcca_core.reports.pictures import inputs_and_grid, sheet
 
 STRONGEST = 8  # dimensions, shown before the rest are asked for
@@ -40,7 +41,8 @@ def figure_9(index: int) -> None:
             decode = partial(explored.model.decode, view=VIEWS[index])
             drawn = sheet(rows.images(index), traversals.grid(decode, explored.z[chosen], h))
             picture = inputs_and_grid(images, x[chosen], drawn)
-            show.download("grid", [(layout, picture)])
+            show.download("grid", [(layout, picture)], legend={"the input": SHARED_COLOUR})
+        st.caption(claims.readings(run, ("z", f"h_{VIEWS[index]}")))
     with left:
         show.picture(picture, "Ten images, each redrawn in ten styles", width=540)
 
@@ -85,13 +87,14 @@ def rotation() -> None:
     h = traversals.RotationAxis.fit(explored.h, rows.angles).turned(explored.h[chosen], angle)
     turned = explored.model.decode(explored.z[chosen], h)
     pictures = [strip("View 1", x[chosen]), strip(f"Moved to {angle}° in {PRIVATE}", turned)]
+    st.caption(claims.readings(run, ("z", "h_x")))
     show.download("rotation", pictures)
 
 
 def interpolation() -> None:
     st.markdown(
         f"From one image to another in a straight line. Look at what changes when only {SHARED} "
-        f"moves, and when only {PRIVATE} does."
+        + (f"moves, and when only {PRIVATE} does." if needs.meets(run, needs.PRIVATE) else "moves.")
     )
     with row():
         first, second = rows.choose_class("From a", "z", 3), rows.choose_class("to a", "h", 7)
@@ -112,8 +115,8 @@ def interpolation() -> None:
 
 def arithmetic() -> None:
     st.markdown(
-        "A and B are of one class in two styles, so A - B is a change of style. Added to C, in "
-        "both latent spaces, it should give C with that change."
+        "A and B are of one class in two styles, so A - B is a change of style. Here it is added "
+        "to C's latent variables. Look at whether that gives C with the same change."
     )
     with row():
         first, second = rows.choose_class("A and B are", "z", 3), rows.choose_class("C is", "h", 7)

@@ -11,15 +11,13 @@ from pages.shell import cache, models, needs
 from pages.shell.controls import choice
 from pages.shell.frame import frame
 from pages.shell.warm_up import warm_up
-from pages.shell.words import PRIVATE, SHARED
 from vcca_core.analysis.maps import place
 from vcca_core.reports.colours import by_class
 from vcca_core.serving import is_loopback
 
 run = frame("Your digit", *needs.MODEL, needs.DIGITS)
 st.markdown(
-    f"Bring one digit. The model keeps its {SHARED} and makes up new {PRIVATE}: look for your "
-    "digit in other people's handwriting. Nobody else sees it, and it is not saved."
+    f"Bring one digit. {your_digit.what_happens(run)} Nobody else sees it, and it is not saved."
 )
 
 left, right = your_digit.columns()

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from scripts import html, labels, pictures, sound, visit
 
 from pages.charts import diagram
+from pages.shell import cache
 from vcca_core.datasets.noisy_mnist import noisy_mnist
 from vcca_core.estimators.lesson import teach
 
@@ -98,3 +99,48 @@ def test_the_lesson_shows_one_correlation_in_both_steps():
     correlation = re.search(r"\*\*CCA\*\*: correlation ([\d.]+)", first)[1]
     cells = re.findall(r">([-\d.]+)</td>", html(visit("pages/from_cca.py", step="2 Covariance")))
     assert cells[16:20] == ["1.00", "0.00", correlation, "0.00"]
+
+
+CLEAN = {
+    "digit_from_z": 0.99,
+    "digit_from_h_x": 0.13,
+    "digit_from_h_y": 0.14,
+    "rotation_from_z": -0.01,
+    "rotation_from_h_x": 0.8,
+}
+
+
+@pytest.mark.parametrize(
+    ("changed", "query", "usual", "instead"),
+    [
+        ({"digit_from_h_y": 0.74}, {"step": "2 The model", "off": "z"}, "loses its digit", "h_y."),
+        ({"rotation_from_z": 0.4}, {"step": "2 The model", "off": "h_x"}, "loses its", "leaked"),
+        ({"rotation_from_z": 0.4}, {"step": "3 Shared"}, "next to none", "explains 40% from z"),
+        ({"digit_from_h_x": 0.38}, {"step": "4 Private"}, "Look at how", "digit in 38% of cases"),
+        ({"rotation_from_z": 0.4}, {"step": "4 Private"}, "Look at how", "z explains 40% of"),
+        ({"digit_from_z": 0.6}, {"step": "5 The swap"}, "Look at how", "digit in only 60%"),
+        ({"rotation_from_h_x": 0.05}, {"step": "5 The swap"}, "Look at how", "explains only 5%"),
+        ({"digit_from_h_x": 0.38}, {"step": "6 Your own"}, "handwriting.\n", "other digits"),
+    ],
+)
+def test_the_tour_claims_only_what_the_run_has_measured(
+    changed, query, usual, instead, monkeypatch
+):
+    for scores, said, unsaid in ((CLEAN, usual, instead), (CLEAN | changed, instead, usual)):
+        monkeypatch.setattr(cache, "scores", lambda run, scores=scores: scores)
+        words = "".join(f"{text.value}\n" for text in visit("app.py", **query).markdown)
+        words = words.partition("\n")[2] if query["step"] == "2 The model" else words
+        assert (said in words, unsaid in words) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("script", "query"),
+    [
+        *(("app.py", {"step": step}) for step in ("2 The model", "3 Shared", "6 Your own")),
+        *((f"pages/{name}.py", {}) for name in ("maps", "reconstructions", "your_digit")),
+        *(("pages/traversals.py", {"walk": walk}) for walk in ("Interpolation", "Arithmetic")),
+    ],
+)
+def test_a_model_without_private_variables_is_never_said_to_have_them(script, query):
+    page = visit(script, run="vcca", **query)
+    assert not any("h_x" in text.value or "h_y" in text.value for text in page.markdown)

@@ -1,21 +1,24 @@
 """The Training page."""
 
+import base64
 import json
 import os
 import shutil
 import subprocess
 import sys
 import time
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from browsing import LAPTOP, settle, visiting
 from playwright.sync_api import expect
-from scripts import sound, visit
+from scripts import pictures, sound, visit
 from servers import proxy
 
 import vcca_core as vc
-from pages.charts.curves import cluster_chart
+from pages.charts.clusters import cluster_chart
+from pages.charts.curves import Curve, history_chart
 from pages.shell import frame
 from vcca_core.datasets.example_tables import example
 from vcca_core.datasets.factors import Factor
@@ -28,6 +31,7 @@ from vcca_core.runs.folder import CONFIG, HISTORY, Run
 from vcca_core.runs.plan import plan_fit
 from vcca_core.runs.status import BACKGROUND, holding, request_stop, status
 from vcca_core.runs.training import train_run
+from vcca_core.training import devices
 from vcca_core.training.hardware import Hardware
 
 SCRIPT = "pages/training.py"
@@ -39,6 +43,17 @@ def button(page, label):
 
 def figures(page):
     return [json.loads(chart.proto.spec) for chart in page.get("plotly_chart")]
+
+
+def curves(page):
+    """The texts of each chart of curves, by its title."""
+    drawn = [url for url in pictures(page) if url.startswith("data:image/svg")]
+    charts = [texts(base64.b64decode(url.partition(",")[2])) for url in drawn]
+    return {title: rest for title, *rest in charts}
+
+
+def texts(svg):
+    return [text.text for text in ElementTree.fromstring(svg).iterfind(".//{*}text")]
 
 
 def progress(page):
@@ -134,10 +149,62 @@ def test_a_run_from_python_shows_its_curves_or_says_that_it_has_none(tables, mon
     for name, model in (("deep", vc.VCCA(epochs=2)), ("linear", vc.CCA())):
         runs[name] = Run(new_run_path(name).with_name(name))
         model.fit(*tables).save(runs[name].path)
-    charts = figures(visit(SCRIPT, run="deep"))
-    assert charts
-    assert {trace["name"] for chart in charts for trace in chart["data"]} == {"deep"}
+    charts = curves(visit(SCRIPT, run="deep")).values()
+    assert {text.partition(":")[0] for chart in charts for text in chart if ":" in text} == {"deep"}
     assert "no curves" in visit(SCRIPT, run="linear").info[0].value
+
+
+@pytest.mark.parametrize("is_log", [False, True])
+def test_a_curve_lies_where_its_axes_say(is_log):
+    rows = zip((1, 3, 10, 20, 30), (0.01, 0.1, 1, np.nan, 0.2), strict=True)
+    history = [{"epoch": epoch, "loss": loss} for epoch, loss in rows]
+    svg = history_chart([Curve("<a&b>", "chosen", history)], "loss", "Loss", is_log)
+    chart = ElementTree.fromstring(svg)
+    line = np.array([p.split(",") for p in chart.find(".//{*}polyline").get("points").split()], "f")
+    labels = {
+        (text.get("text-anchor"), text.text): (float(text.get("x", 0)), float(text.get("y")) - 5)
+        for text in chart.iterfind(".//{*}text")
+    }
+    assert line[:, 0] == pytest.approx([labels["middle", t][0] for t in ("1", "3", "10", "30")])
+    assert line[2, 1] == pytest.approx(labels["end", "1"][1])
+    assert line[1 if is_log else 3, 1] == pytest.approx(
+        labels["end", "0.1" if is_log else "0.2"][1]
+    )
+    assert texts(svg)[-1] == "<a&b>: 0.2"
+
+
+def test_any_history_gives_a_chart_with_numbered_axes():
+    random = np.random.default_rng(0)
+    for _ in range(60):
+        values = 10 ** random.normal(random.normal(0, 4), random.choice([0, 0.01, 1, 5]), 6)
+        history = [{"epoch": (n + 1) / 4, "v": v} for n, v in enumerate(values)]
+        curve = Curve("run", "chosen", history[: random.integers(1, 7)])
+        svg = history_chart([curve], "v", "V", is_log=random.random() < 0.5)
+        assert "nan" not in svg
+        assert 2 <= svg.count('anchor="end"') <= 12
+    assert history_chart([curve], "absent", "V") is None
+
+
+def test_a_bound_is_drawn_only_where_z_has_a_kl_term(unfinished):
+    row = {"epoch": 1, "loss": 9, "log_p_x": -5, "log_p_y": -7, "kl_h_x": 1}
+    for extra, legend in (({"kl_z": 2}, ["mine-1: -15"]), ({"mismatch": 2}, [])):
+        files.write_json_lines(unfinished.path / HISTORY, [row | extra] * (1 + len(legend)))
+        charts = curves(visit(SCRIPT, run=unfinished.name, terms="true"))
+        assert [t for t in charts["Bound, in nats (higher is better)"] if "mine" in t] == legend
+        assert "mine-1: -7" in charts["log p(view 2), in nats"]
+
+
+def test_the_chosen_device_trains_and_resumes(unfinished, monkeypatch):
+    commands = []
+    monkeypatch.setattr(devices, "usable_devices", lambda: ["cuda", "cpu"])
+    monkeypatch.setattr(jobs, "_launch", lambda path, words: commands.append(words) or unfinished)
+    page = visit(SCRIPT, run=unfinished.name)
+    assert page.selectbox("device").options == ["NVIDIA GPU", "CPU"]
+    sound(button(page, "Start training").click().run())
+    page.selectbox("device").set_value("cpu")
+    for label in ("Start training", "Resume"):
+        sound(button(page, label).click().run())
+    assert [words[-1] for words in commands] == ["--device=cuda", "--device=cpu", "--device=cpu"]
 
 
 def test_a_visitors_open_page_turns_to_a_run_that_starts_later(browser, server, unfinished):
@@ -181,7 +248,7 @@ def test_training_survives_a_refresh_stops_resumes_and_can_be_explored(browser, 
             expect(page.get_by_text("misreads")).to_be_visible(timeout=240_000)
         finally:
             request_stop(run)
-        expect(page.locator(".legendtext", has_text="no-dropout").first).to_be_visible()
+        expect(page.get_by_alt_text("Linear SVM accuracy")).to_be_visible()
         page.get_by_role("link", name="Latent maps").click()
         expect(page.get_by_text("one of 2,000 test digits")).to_be_visible()
         page.get_by_role("radio", name="10", exact=True).click()

@@ -4,17 +4,13 @@ from collections.abc import Collection, Mapping
 
 import streamlit as st
 
+from pages.charts.svg import picture
 from vcca_core.arrays import Array
 from vcca_core.datasets.views import Images
 from vcca_core.reports.colours import PRIVATE_COLOUR, SHARED_COLOUR
 from vcca_core.reports.pictures import data_url, sheet
 
 _GREY = "#80848c"
-# No one colour of text reads well on both a light and a dark page.
-_STYLE = (
-    "<style>.diagram { fill: #31333f }"
-    "@media (prefers-color-scheme: dark) { .diagram { fill: #fafafa } }</style>"
-)
 _PICTURES = {  # left, top, label
     "x": (10, 40, "view 1"),
     "y": (10, 220, "view 2"),
@@ -54,8 +50,7 @@ def diagram(view: Images, images: Mapping[str, Array], latents: Collection[str],
             f'<text x="{x}" y="{y + 9}" {ink} font-size="28">{name}</text>'
         )
     st.image(
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 560 380" font-family="sans-serif" '
-        f'font-size="19" text-anchor="middle" class="diagram">{_STYLE}{"".join(parts)}</svg>',
+        picture(f'<g text-anchor="middle">{"".join(parts)}</g>', 560, 380, font_size=19),
         width=560,
         alt="View 1 gives z and h_x, view 2 gives h_y. Each view is redrawn from z and its own h.",
     )

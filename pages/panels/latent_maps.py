@@ -11,6 +11,7 @@ from pages.shell import cache, models, needs
 from pages.shell.controls import choice, named_choice, row
 from pages.shell.words import NO_Z, PRIVATE, SHARED
 from vcca_core.analysis.maps import PERPLEXITY
+from vcca_core.datasets.factors import Factor
 from vcca_core.reports.colours import by_factor, by_mistake, colourable
 from vcca_core.reports.export import to_csv
 from vcca_core.reports.latents import stored_latents
@@ -19,12 +20,13 @@ from vcca_core.runs.folder import LATENTS, Run
 _MISTAKES = "SVM mistakes"
 
 
-def latent_maps(run: Run, chosen: int | None = None) -> None:
+def latent_maps(run: Run, chosen: int | None = None) -> Factor | None:
+    """Returns the factor that colours them."""
     rows, results = cache.rows(run), cache.results(run)
     with st.container():
         _say_what_has_no_map(run)
     if not stored_maps(run):
-        return
+        return None
     known = colourable(rows.dataset, rows.pairs)
     with row():
         options = [*known, _MISTAKES] if "predictions" in results else list(known)
@@ -51,6 +53,7 @@ def latent_maps(run: Run, chosen: int | None = None) -> None:
         show.download_file(
             "Download map coordinates (CSV)", partial(to_csv, coordinates), "map-coordinates.csv"
         )
+    return also[0] if also else None
 
 
 def _say_what_has_no_map(run: Run) -> None:

@@ -1,16 +1,19 @@
 """A run as it trains, or as it ended: its state, its clusters, its grid and its curves."""
 
 import math
+from functools import partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from pages.charts import curves, show
+from pages.charts import clusters, curves, show
 from pages.shell import access, cache, needs
 from pages.shell.words import PRIVATE, SHARED, as_text, run_name
 from vcca_core.analysis.history import with_bound
 from vcca_core.datasets.factors import Factor
 from vcca_core.datasets.views import Images
+from vcca_core.reports.export import to_csv
 from vcca_core.reports.pictures import inputs_and_grid, sheet
 from vcca_core.runs import jobs
 from vcca_core.runs.folder import PREVIEW, Run, RunError
@@ -19,11 +22,13 @@ from vcca_core.training.schedule import Schedule
 
 _IN_FOCUS = ("chosen", "compared")
 _TERMS = {
-    "log_p_x": "log p(view 1)",
-    "log_p_y": "log p(view 2)",
-    "kl_z": "KL of z",
-    "kl_h_x": "KL of h_x",
-    "kl_h_y": "KL of h_y",
+    "log_p_x": "log p(view 1), in nats",
+    "log_p_y": "log p(view 2), in nats",
+    "mismatch": "Mismatch of the two views' z, in nats",
+    "kl_z": "KL of z, in nats",
+    "kl_h_x": "KL of h_x, in nats",
+    "kl_h_y": "KL of h_y, in nats",
+    "correlation": "Correlation of the two views' z",
 }
 
 
@@ -58,8 +63,10 @@ def watch_curves(runs: dict[str, Run], terms: bool) -> None:
             rows = tuple(len(run.history()) for run in runs.values())
             charts = _charts(runs, rows, terms)
         with st.grid(2, min_column_width=340):
-            for key, figure in charts.items():
-                curves.draw(figure, key)
+            for title, chart in charts.items():
+                st.image(chart, width="stretch", alt=title)
+        if charts:
+            show.download_file("Download its history (CSV)", partial(_csv, chosen), "history.csv")
 
     panel()
 
@@ -92,7 +99,7 @@ def state(run: Run, now: Status) -> None:
         if access.is_host() and st.button("Resume", icon=":material/resume:"):
             try:
                 with st.spinner("Starting"):
-                    jobs.resume(run)
+                    jobs.resume(run, st.session_state.get("device", "auto"))
                 st.rerun()
             except RunError as error:
                 st.error(as_text(str(error)))
@@ -124,11 +131,11 @@ def _preview(run: Run, role: str) -> None:
         return
     if role == "compared":
         st.subheader(as_text(run_name(run)), anchor=False)
-    clusters, grid = _glimpse(run, (run.path / PREVIEW).stat().st_mtime_ns)
+    figure, grid = _glimpse(run, (run.path / PREVIEW).stat().st_mtime_ns)
     left, right = st.columns(2, gap="medium")
     with left, st.container(gap="xxsmall"):
         st.markdown(f"The tuning split in the two main directions of {SHARED}")
-        curves.draw(clusters, f"clusters_{role}")
+        clusters.draw(figure, f"clusters_{role}")
     if grid is None:
         return
     with right, st.container(gap="xxsmall"):
@@ -143,7 +150,7 @@ def _glimpse(run: Run, written: int) -> tuple[Any, Any]:
     preview, grid = run.arrays(PREVIEW), None
     if "grid" in preview and isinstance(view := run.dataset.views[0], Images):
         grid = inputs_and_grid(view, preview["inputs"] / 255, sheet(view, preview["grid"] / 255))
-    return curves.cluster_chart(preview, _coloured_by(run)), grid
+    return clusters.cluster_chart(preview, _coloured_by(run)), grid
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
@@ -152,7 +159,7 @@ def _coloured_by(run: Run) -> Factor | None:
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
-def _charts(runs: dict[str, Run], rows: tuple[int, ...], terms: bool) -> dict[str, Any]:
+def _charts(runs: dict[str, Run], rows: tuple[int, ...], terms: bool) -> dict[str, str]:
     lines = [
         curves.Curve(run_name(run), role, with_bound(run.history())) for role, run in runs.items()
     ]
@@ -160,15 +167,25 @@ def _charts(runs: dict[str, Run], rows: tuple[int, ...], terms: bool) -> dict[st
         c for c in lines if c.role in _IN_FOCUS and not runs[c.role].config.recipe.model.is_bound
     ]
     untuned = [c for c in lines if c.history and "loss" not in c.history[0]]
-    chart, log = curves.history_chart, {"type": "log", "dtick": "D2", "tickformat": "~g"}
+    wanted = [
+        (lines, "svm_accuracy", "Linear SVM accuracy on z"),
+        (lines, "bound", "Bound, in nats (higher is better)"),
+        (lines, "orthogonality_x", "Overlap of z and h_x (equation 15)"),
+        (lines, "orthogonality_y", "Overlap of z and h_y (equation 15)"),
+        (losses, "loss", "Loss (not a bound)"),
+        (untuned, "training_loss", "Loss on the training rows"),
+        *((lines, key, title) for key, title in _TERMS.items() if terms),
+    ]
     charts = {
-        "svm": chart(lines, "svm_accuracy", "Linear SVM accuracy on z", tickformat=".0%"),
-        "bound": chart(lines, "bound", "Bound, in nats (higher is better)"),
-        "x": chart(lines, "orthogonality_x", "Overlap of z and h_x (equation 15)", **log),
-        "y": chart(lines, "orthogonality_y", "Overlap of z and h_y (equation 15)", **log),
-        "loss": chart(losses, "loss", "Loss (not a bound)"),
-        "training": chart(untuned, "training_loss", "Loss on the training rows"),
+        title: curves.history_chart(
+            shown, key, title, is_log="orthogonality" in key, is_share="accuracy" in key
+        )
+        for shown, key, title in wanted
     }
-    if terms:
-        charts |= {key: chart(lines, key, f"{title}, in nats") for key, title in _TERMS.items()}
-    return {key: figure for key, figure in charts.items() if figure}
+    return {title: chart for title, chart in charts.items() if chart}
+
+
+def _csv(run: Run) -> bytes:
+    history = with_bound(run.history())
+    names = dict.fromkeys(["epoch", *(name for row in history for name in row)])
+    return to_csv({name: np.array([row.get(name, np.nan) for row in history]) for name in names})

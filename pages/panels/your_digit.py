@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.charts import show
 from pages.components.mount import mount
-from pages.shell import cache, uploads
+from pages.shell import cache, claims, uploads
 from pages.shell.controls import draw_again
 from pages.shell.models import Explored, load_libraries
 from pages.shell.uploads import Reading
@@ -15,8 +15,18 @@ from pages.shell.words import PRIVATE, SHARED, as_text
 from vcca_core.arrays import Array
 from vcca_core.datasets.views import Digits
 from vcca_core.reports.variants import CAPTION, variants
+from vcca_core.runs.folder import Run
 
 _SAMPLE = 1
+
+
+def what_happens(run: Run) -> str:
+    if not run.config.recipe.model.has_private:
+        return f"The model finds its {SHARED}, and an SVM reads the digit from that."
+    text = f"The model keeps its {SHARED} and makes up new {PRIVATE}, for other handwriting."
+    if claims.holds(run, run.dataset.factors[0], "h_x"):
+        text += " This model's h_x also holds part of the digit, so some may become other digits."
+    return text
 
 
 def columns() -> list[DeltaGenerator]:

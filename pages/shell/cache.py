@@ -28,6 +28,11 @@ def results(run: Run) -> dict[str, Array]:
     return run.arrays(RESULTS)
 
 
+@st.cache_resource(show_spinner=False, hash_funcs=BY_RUN, max_entries=128)
+def scores(run: Run) -> dict[str, float]:
+    return run.scores()
+
+
 def maps(run: Run) -> dict[str, Array]:
     """By the name of their latent. One that has no dimensions has no map."""
     found = results(run)

@@ -50,6 +50,7 @@ def frame(page: str, *needed: needs.Need, title: str | None = None, chooses: boo
         needs.require(run, *needed)
         if needs.ROWS in needed:  # now, so that no page meets a damaged file half way down
             cache.results(run)
+            cache.scores(run)
             _ = cache.rows(run).described
     return run
 
@@ -92,7 +93,7 @@ def _run_picker(offered: list[str], chosen: str) -> None:
 def _description(run: Run) -> str:
     text = f"**{as_text(run_name(run))}** is {provenance(run)}."
     with suppress(RunError, KeyError):
-        error = run.scores()["test_error"]
+        error = cache.scores(run)["test_error"]
         text += f" A linear SVM on its z misreads {error:.2%} of test {run.dataset.noun}s."
     return text
 

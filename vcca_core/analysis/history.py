@@ -8,4 +8,6 @@ def with_bound(history: list[dict[str, float]]) -> list[dict[str, float]]:
         kl = sum(value for name, value in row.items() if name.startswith("kl_"))
         return row["log_p_x"] + row["log_p_y"] - kl
 
-    return [row | {"bound": bound(row)} if "log_p_x" in row else row for row in history]
+    # A model whose z has no KL term, such as one that only matches the views, has no bound.
+    terms = {"log_p_x", "log_p_y", "kl_z"}
+    return [row | {"bound": bound(row)} if terms <= row.keys() else row for row in history]

@@ -25,13 +25,14 @@ if TYPE_CHECKING:
 _starting = threading.Lock()
 
 
-def start(recipe: str, changes: Mapping[str, object], seed: int = 0) -> Run:
+def start(recipe: str, changes: Mapping[str, object], seed: int = 0, device: str = "auto") -> Run:
     """Returns once the run is under way."""
     find_recipe(recipe).changed(**changes)  # a wrong setting is refused here, at once
     options = [f"--set={name}={json.dumps(value)}" for name, value in changes.items()]
+    options += [f"--seed={seed}", f"--device={device}"]
     with _starting:
         _require_idle()
-        return _launch(new_run_path(recipe), [recipe, f"--seed={seed}", *options])
+        return _launch(new_run_path(recipe), [recipe, *options])
 
 
 def start_planned(plan: Plan) -> Run:
@@ -41,10 +42,10 @@ def start_planned(plan: Plan) -> Run:
         return _launch(run.path, [run.config.recipe.name, "--resume"])
 
 
-def resume(run: Run) -> Run:
+def resume(run: Run, device: str = "auto") -> Run:
     with _starting:
         _require_idle()
-        return _launch(run.path, [run.config.recipe.name, "--resume"])
+        return _launch(run.path, [run.config.recipe.name, "--resume", f"--device={device}"])
 
 
 def _require_idle() -> None:
