@@ -29,6 +29,8 @@ with left:
     else:
         # Browsers keep the live camera from plain HTTP, but a phone's file picker offers it.
         secure = address.scheme == "https" or is_loopback(address.hostname)
+        if source == "Camera" and not secure:
+            st.caption("Browsers give a page the live camera only over HTTPS or on localhost.")
         brought = your_digit.photo(live=source == "Camera" and secure)
 with right:
     explored = models.explore(run)

@@ -89,6 +89,32 @@ def upload(page, content):
     )
 
 
+def corners(element, points):
+    """Points given as shares of an element's box, in the page's pixels."""
+    box = element.bounding_box()
+    return [
+        {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]} for x, y in points
+    ]
+
+
+def drag(element, points):
+    first, *rest = corners(element, points)
+    element.page.mouse.move(**first)
+    element.page.mouse.down()
+    for point in rest:
+        element.page.mouse.move(**point, steps=8)
+    element.page.mouse.up()
+
+
+def swipe(element, points):
+    """With one finger, in Chromium."""
+    screen = element.page.context.new_cdp_session(element.page)
+    for index, point in enumerate(corners(element, points)):
+        kind = "touchMove" if index else "touchStart"
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
 def download(within, name):
     with getattr(within, "page", within).expect_download() as event:
         within.get_by_role("button", name=name).click()

@@ -1,16 +1,22 @@
 """Who is the host, and who a visitor."""
 
+import io
 import re
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from browsing import settle, visiting
+import zxingcpp
+from browsing import PHONE, settle, upload, visiting
+from photos import photo, saved
+from PIL import Image
 from playwright.sync_api import expect
 from protocol import session
 from servers import proxy, serving
 
 from pages.shell.access import HOST_ONLY
+from vcca_core.datasets.noisy_mnist import mnist
 
 
 @pytest.fixture(scope="module")
@@ -82,19 +88,50 @@ def test_the_server_listens_on_loopback_only(server):
     assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
-def test_in_a_classroom_the_secret_link_makes_a_host_and_leaves_the_address_bar(browser, tmp_path):
-    with serving(tmp_path, "--classroom") as room:
-        secret = re.search(r"host=(\S+)", room.log.read_text("utf-8"))[1]
-        with visiting(browser, room, f"?host={secret}") as host:
-            expect(host).not_to_have_url(re.compile("host="))
-            settle(host)
-            host.get_by_role("button", name="Invite").click()
-            expect(host.get_by_alt_text("QR code")).to_be_visible()
-            history = host.context.new_cdp_session(host).send("Page.getNavigationHistory")
-            assert not any(secret in entry["url"] for entry in history["entries"])
-            host.goto(f"{room.url}/training")
-            expect(host.get_by_role("button", name="Start training")).to_be_visible()
-        with visiting(browser, room, "training") as visitor:
-            expect(visitor.get_by_text("The host starts and stops")).to_be_visible()
-            expect(visitor.get_by_role("button", name="Start training")).to_have_count(0)
-            assert secret not in str(visitor.context.cookies())
+@pytest.fixture(scope="module")
+def room(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("room"), "--classroom") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def secret(room):
+    return re.search(r"host=(\S+)", room.log.read_text("utf-8"))[1]
+
+
+def test_in_a_classroom_the_secret_link_makes_a_host_and_leaves_the_address_bar(
+    browser, room, secret
+):
+    with visiting(browser, room, f"runs?host={secret}") as host:
+        expect(host).not_to_have_url(re.compile("host="))
+        settle(host)
+        history = host.context.new_cdp_session(host).send("Page.getNavigationHistory")
+        assert not any(secret in entry["url"] for entry in history["entries"])
+        host.goto(f"{room.url}/training")
+        expect(host.get_by_role("button", name="Start training")).to_be_visible()
+    with visiting(browser, room, "training") as visitor:
+        expect(visitor.get_by_text("The host starts and stops")).to_be_visible()
+        expect(visitor.get_by_role("button", name="Start training")).to_have_count(0)
+        assert secret not in str(visitor.context.cookies())
+
+
+def test_the_qr_code_lets_a_phone_in_and_over_plain_http_it_can_send_a_photo(browser, room, secret):
+    with visiting(browser, room, f"runs?host={secret}", color_scheme="dark") as host:
+        expect(host).not_to_have_url(re.compile("host="))
+        host.get_by_role("button", name="Invite").click()
+        seen = host.get_by_alt_text("QR code").screenshot()
+    url = zxingcpp.read_barcode(Image.open(io.BytesIO(seen))).text
+    address = urlsplit(url)
+    own = {entry.address for entries in psutil.net_if_addrs().values() for entry in entries}
+    assert address.hostname in {*own, "localhost"}
+    assert (address.port, address.query) == (urlsplit(room.url).port, "")
+    if address.hostname == "localhost":
+        pytest.skip("this machine is on no network")
+
+    with visiting(browser, replace(room, url=url), "your_digit?source=Camera", **PHONE) as phone:
+        assert not phone.evaluate("isSecureContext")
+        expect(phone.get_by_text("live camera only over HTTPS")).to_be_visible()
+        expect(phone.get_by_role("button", name="Invite")).to_have_count(0)
+        upload(phone, saved(photo(mnist("test")[0][4]), "JPEG"))
+        expect(phone.get_by_test_id("stMetricValue")).to_have_text("4")
+        expect(phone.locator("[data-name=z] canvas").first).to_be_visible()

@@ -7,13 +7,14 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import download, settle, visiting
+from browsing import PHONE, download, settle, swipe, visiting
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 from vcca_core.paths import app_folder
 from vcca_core.reports.colours import CLASS_COLOURS, SHADES
 from vcca_core.reports.pictures import data_url
+from vcca_core.runs.catalog import DEFAULT_RUN, find_run
 
 COLOURS = np.array([ImageColor.getrgb(colour) for colour in CLASS_COLOURS])
 
@@ -196,6 +197,30 @@ def test_the_maps_are_linked_without_the_server_and_a_click_chooses_a_point(brow
         expect(page).to_have_url(re.compile(f"point={hovered}"))
         expect(page.get_by_role("button", name="Clear lasso")).to_be_visible()
         settle(page)
-        assert pd.read_csv(download(page, "Download latents")).shape == (10_000, 16)
+        sizes = find_run(DEFAULT_RUN).model().sizes
+        assert pd.read_csv(download(page, "Download latents")).shape == (
+            10_000,
+            3 + sizes["z"] + sizes["h_x"],
+        )
         assert list(pd.read_csv(download(page, "Download map")))[-1] == "map_h_x_2"
         assert Image.open(download(page, "Download picture")).width > 1000
+
+
+def test_a_finger_scrolls_the_page_until_lasso_is_pressed_and_a_tap_chooses(browser, server):
+    loop = [(0.5 + 0.3 * np.cos(turn), 0.5 - 0.3 * np.sin(turn)) for turn in np.linspace(0, 6, 16)]
+    with visiting(browser, server, "maps", **PHONE) as page:
+        plot, report = page.locator("[data-name=z] .plot"), page.locator("p.status")
+        plot.scroll_into_view_if_needed()
+        top = plot.bounding_box()["y"]
+        swipe(plot, [(0.5, 0.8 - step / 20) for step in range(10)])
+        assert plot.bounding_box()["y"] < top - 20
+        expect(report).not_to_contain_text("in the lasso")
+
+        page.get_by_role("button", name="Lasso", exact=True).tap()
+        plot.scroll_into_view_if_needed()
+        box = plot.bounding_box()
+        swipe(plot, loop)
+        expect(report).to_contain_text("digits in the lasso")
+        assert plot.bounding_box() == box
+        page.locator("[data-name=h_x] .plot").tap()
+        expect(page).to_have_url(re.compile(r"point=\d+"))

@@ -74,7 +74,7 @@ def test_a_run_opens_on_its_pages(name):
 
 def test_a_run_saved_from_python_shows_its_curves_and_says_what_it_lacks():
     shutil.copytree(FORMAT_1 / "python-vcca", user_runs_folder() / "mine")
-    assert visit("pages/training.py", run="mine").get("plotly_chart")
+    assert visit("pages/training.py", run="mine").get("image")
     page = visit("pages/maps.py", run="mine")
     assert "unknown here" not in page.caption[0].value
     assert "saved from Python" in page.info[0].value

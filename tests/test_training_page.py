@@ -156,7 +156,7 @@ def test_a_run_from_python_shows_its_curves_or_says_that_it_has_none(tables, mon
 
 @pytest.mark.parametrize("is_log", [False, True])
 def test_a_curve_lies_where_its_axes_say(is_log):
-    rows = zip((1, 3, 10, 20, 30), (0.01, 0.1, 1, np.nan, 0.2), strict=True)
+    rows = zip((1, 2, 10, 15, 20), (0.01, 0.1, 1, np.nan, 0.5), strict=True)
     history = [{"epoch": epoch, "loss": loss} for epoch, loss in rows]
     svg = history_chart([Curve("<a&b>", "chosen", history)], "loss", "Loss", is_log)
     chart = ElementTree.fromstring(svg)
@@ -165,12 +165,12 @@ def test_a_curve_lies_where_its_axes_say(is_log):
         (text.get("text-anchor"), text.text): (float(text.get("x", 0)), float(text.get("y")) - 5)
         for text in chart.iterfind(".//{*}text")
     }
-    assert line[:, 0] == pytest.approx([labels["middle", t][0] for t in ("1", "3", "10", "30")])
+    assert line[:, 0] == pytest.approx([labels["middle", t][0] for t in ("1", "2", "10", "20")])
     assert line[2, 1] == pytest.approx(labels["end", "1"][1])
     assert line[1 if is_log else 3, 1] == pytest.approx(
-        labels["end", "0.1" if is_log else "0.2"][1]
+        labels["end", "0.1" if is_log else "0.5"][1]
     )
-    assert texts(svg)[-1] == "<a&b>: 0.2"
+    assert texts(svg)[-1] == "<a&b>: 0.5"
 
 
 def test_any_history_gives_a_chart_with_numbered_axes():

@@ -1,10 +1,11 @@
 """The Your digit page."""
 
 import pytest
-from browsing import PHONE, download, settle, upload, visiting
+from browsing import PHONE, download, drag, settle, swipe, upload, visiting
 from photos import photo, saved
 from PIL import Image
 from playwright.sync_api import expect
+from servers import find_chromium
 
 from vcca_core.datasets.noisy_mnist import mnist
 
@@ -33,14 +34,10 @@ def test_an_upload_is_read_varied_and_downloaded_and_seen_by_nobody_else(browser
 def test_a_finger_draws_without_scrolling_and_the_verdict_is_in_view(browser, server, path):
     with visiting(browser, server, path, **PHONE) as page:
         pad = page.get_by_label("Draw a digit here")
-        box, screen = pad.bounding_box(), page.context.new_cdp_session(page)
+        box = pad.bounding_box()
         seven = [(0.45 + i / 40, 0.85 - i / 16) for i in range(11)]
         seven += [(0.7 - i / 22, 0.225) for i in range(1, 11)]  # upwards first, as a scroll would
-        for index, (x, y) in enumerate(seven):
-            point = {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]}
-            kind = "touchMove" if index else "touchStart"
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
-        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        swipe(pad, seven)
         expect(page.get_by_test_id("stMetricValue")).to_have_text("7")
         assert pad.bounding_box() == box
         expect(page.get_by_test_id("stMetricValue")).to_be_in_viewport(ratio=1)
@@ -67,12 +64,7 @@ def test_the_pad_reads_to_its_edge_ignores_a_right_click_and_keeps_its_drawing(b
         pad.click(button="right")
         assert pad.evaluate(INK) == 0
 
-        box = pad.bounding_box()
-        for index, (x, y) in enumerate([(0.2, 0.01), (0.8, 0.0), (0.4, 0.9)]):
-            page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=8)
-            if index == 0:
-                page.mouse.down()
-        page.mouse.up()
+        drag(pad, [(0.2, 0.01), (0.8, 0.0), (0.4, 0.9)])
         expect(verdict).to_have_text("7")
         ink = pad.evaluate(INK)
 
@@ -87,3 +79,19 @@ def test_the_pad_reads_to_its_edge_ignores_a_right_click_and_keeps_its_drawing(b
         page.get_by_role("button", name="Clear").click()
         expect(page.get_by_text("A sample, as the model saw it")).to_be_visible()
         assert pad.evaluate(INK) == 0
+
+
+@pytest.mark.slow
+def test_on_localhost_the_live_camera_takes_a_digit(browser, server, tmp_path):
+    scene = photo(mnist("test")[0][4], (640, 480), 300, (170, 90), grain=3)
+    (tmp_path / "camera.mjpeg").write_bytes(3 * saved(scene, "JPEG"))
+    fake = ["ui-for-media-stream", "device-for-media-stream"]
+    flags = [f"--use-fake-{name}" for name in fake]
+    flags.append(f"--use-file-for-fake-video-capture={tmp_path / 'camera.mjpeg'}")
+    with (
+        browser.browser_type.launch(executable_path=find_chromium(), args=flags) as with_camera,
+        visiting(with_camera, server, "your_digit?source=Camera") as page,
+    ):
+        page.wait_for_function("document.querySelector('video')?.currentTime > 0.5")
+        page.get_by_role("button", name="Take Photo").click()
+        expect(page.get_by_test_id("stMetricValue")).to_have_text("4")
