@@ -31,9 +31,7 @@ run = frame("Start", *needs.MODEL, needs.DIGITS, needs.ANGLE, title="VCCA Explor
 shown = cache.rows(run)
 digits, images = shown.pairs, shown.images()
 strip = partial(show.strip, images)
-which, tilt = (run.dataset.first_factor(kind) for kind in ("class", "angle"))
-assert which
-assert tilt
+which, tilt = shown.factor("class"), shown.factor("angle")
 
 
 def expect(ideal: str) -> str:

@@ -22,6 +22,7 @@ import numpy as np
 import psutil
 import typer
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
@@ -70,7 +71,7 @@ class Visitor:
             await asyncio.sleep(due - time.monotonic())
             self.refreshes[fragment] = due + interval, interval
             await self._rerun(
-                BackMsg(rerun_script={"fragment_id": fragment, "is_auto_rerun": True})
+                BackMsg(rerun_script=ClientState(fragment_id=fragment, is_auto_rerun=True))
             )
         await asyncio.sleep(until - time.monotonic())
 

@@ -18,7 +18,7 @@ from vcca_core.runs import jobs
 from vcca_core.runs.folder import Run
 from vcca_core.runs.status import status
 
-PARTS: dict[str, Callable[[Run], None]] = {
+PARTS: dict[str, Callable[[Run], object]] = {
     "Report": table_report,
     "Maps": latent_maps,
     "New rows": new_rows,

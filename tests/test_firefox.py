@@ -65,6 +65,7 @@ def test_the_maps_take_a_lasso_and_a_click(tab, server):
 
 def test_two_tables_are_fitted_and_reported_on(tab, server):
     tab.open(f"{server.url}/your_data")
+    tab.find("button[kind=primary]", "Fit")
     tab.evaluate("document.querySelector('button[kind=primary]').scrollIntoView()")
     tab.press("button[kind=primary]", "Fit")
     tab.find("button", "Download the report", patience=400)

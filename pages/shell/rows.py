@@ -8,7 +8,7 @@ import numpy as np
 from pages.shell.controls import named_choice
 from vcca_core.arrays import Array
 from vcca_core.datasets.base import DataSet
-from vcca_core.datasets.factors import one_of_each
+from vcca_core.datasets.factors import Factor, Kind, one_of_each
 from vcca_core.datasets.pairs import Pairs
 from vcca_core.datasets.views import Images
 from vcca_core.reports.pictures import atlas
@@ -58,10 +58,13 @@ class Rows:
         factor = self.dataset.first_factor("class")
         return self.pairs.factors[factor.name] if factor else np.arange(len(self.pairs)) % 10
 
+    def factor(self, kind: Kind) -> Factor:
+        """The first of that kind, for a page that has required one."""
+        return next(factor for factor in self.dataset.factors if factor.kind == kind)
+
     @property
     def angles(self) -> Array:
-        """For a page that has required them."""
-        return next(self.pairs.factors[f.name] for f in self.dataset.factors if f.kind == "angle")
+        return self.pairs.factors[self.factor("angle").name]
 
     def examples(self, seed: int) -> Array:
         """A row for each of the classes."""

@@ -134,11 +134,11 @@ def _printed(digit: int) -> Glyph:
 
 
 def _written(form: str, random: Generator) -> Glyph:
-    grid = np.stack(np.indices((10, 10)), -1) + random.normal(0, 0.3, (10, 10, 2))
+    grid = np.indices((10, 10)).transpose(1, 2, 0) + random.normal(0, 0.3, (10, 10, 2))
     degree = 1 if random.random() < 0.15 else 2  # a mouse draws in straight runs
     paths, flourish = [], []
     for stroke in form.split(", "):
-        corners = np.array([grid[int(x), int(y)] for x, y in stroke.lstrip("+").split()])
+        corners = np.array([grid[int(xy[0]), int(xy[1])] for xy in stroke.lstrip("+").split()])
         paths.append(_path(corners / 9, degree))
         flourish += [stroke.startswith("+")] * len(paths[-1])
     radii = np.full(len(flourish), random.uniform(0.03, 0.08))

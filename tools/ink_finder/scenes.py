@@ -71,7 +71,7 @@ def scene(glyphs: Glyphs, random: Generator) -> tuple[Array, Array, int]:
         picture = picture * surfaces.light(random)
     colours = surfaces.saved(picture, random, coarsest=np.clip(size / 14, 1, 3))
 
-    maps = np.zeros((2, *X.shape), np.float32)
+    maps: Array = np.zeros((2, *X.shape), np.float32)
     for mark in marks if label != NOTHING else []:
         whole = mark.coverage(1.2)
         plain = mark.coverage(1.2, plain=True) if mark.flourish.any() else whole

@@ -106,10 +106,12 @@ def clutter(random: Generator, busy: bool = False) -> Array:
     for colour in colours[1:]:
         size, kind = log_uniform(random, 4, 90), random.random()
         corners = random.uniform(0, side, 2) + random.normal(0, size / 2, (4, 2))
+        box = np.append(corners.min(0), corners.max(0)).tolist()
         if kind < 0.1 and count > 12:
-            pen.arc([*corners.min(0), *corners.max(0)], *random.uniform(0, 360, 2), colour, 3)
+            start, end = random.uniform(0, 360, 2)
+            pen.arc(box, start, end, colour, 3)
         elif kind < 0.4:
-            pen.ellipse([*corners.min(0), *corners.max(0)], colour)
+            pen.ellipse(box, colour)
         elif kind < 0.75 or count < 12:  # a lone streak would be a 1
             pen.polygon(corners[: random.integers(3, 5)].ravel().tolist(), colour)
         else:
@@ -147,7 +149,7 @@ def lookalike(random: Generator) -> Array:
     shape = shape * (0.8 + random.uniform(0.05, 0.4) * noise(random, 5, 30)).clip(0, 1)
     picture = clutter(random, busy=True)
     if random.random() < 0.4:  # lit from one side
-        relief = shape - np.roll(shape, random.integers(-3, 4, 2), (0, 1))
+        relief = shape - np.roll(shape, random.integers(-3, 4, 2).tolist(), (0, 1))
         picture = picture + random.uniform(0.1, 0.4) * relief[..., None]
     shade = random.choice([-1, 1]) * random.uniform(1.5, 4) * picture.std((0, 1)).mean()
     colour = picture.mean((0, 1)) + shade * random.normal(1, 0.25, 3)
