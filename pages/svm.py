@@ -43,6 +43,7 @@ with left:
         f"From {found.labels_used:,} labels, on {len(found.truth):,} test {rows.dataset.noun}s."
     )
     st.caption(f"{summary} Chance is always naming the commonest class.")
+    curves = st.container(key="curves")
 
 counts = confusion_counts(found.truth, found.predictions, len(classes))
 with right:
@@ -70,4 +71,7 @@ if found.picture:
         title = f"A linear SVM on {kind} of {run.name}: {accuracy:.1%} right. {summary}"
         key = {"read rightly": "#0b7a6e", "the commonest mistakes": "#bd1f01"}
         show.download("confusion-matrix", [(AXES, found.picture)], 1, title=title, legend=key)
+with curves, st.spinner("Fitting an SVM for each number of labels"):  # last, as it is slowest
+    drawn, described = few_labels.curves(run, target)
+    st.image(drawn, width=560, alt=described)
 warm_up()

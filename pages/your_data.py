@@ -78,7 +78,7 @@ def follow(run: Run) -> None:
 chosen = visible_runs().get(st.query_params.get("run", ""))
 if not access.is_host():
     st.info(f"This page fits a model to your own two tables. {access.HOST_ONLY}")
-elif chosen and chosen.config.data:
+elif chosen and chosen.config.data and not chosen.dataset.known_to_be_related:
     follow(chosen)
 else:
     bring()

@@ -39,7 +39,7 @@ def brief(method):
     return model.set_params(**{k: v for k, v in wanted.items() if k in model.get_params()})
 
 
-FOR_TABLES = [name for name in METHODS if name != "vcca-cross"]
+FOR_TABLES = [name for name in METHODS if name not in ("vcca-cross", "lab")]
 
 
 @pytest.mark.parametrize("method", FOR_TABLES)

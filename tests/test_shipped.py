@@ -8,6 +8,7 @@ import vcca_core as vc
 from vcca_core.analysis.maps import nearest
 from vcca_core.analysis.probes import probe
 from vcca_core.analysis.tasks import Splits
+from vcca_core.datasets.lab.experiment import PRESETS
 from vcca_core.datasets.noisy_mnist import NoisyMNIST
 from vcca_core.paths import shipped_runs_folder
 from vcca_core.runs.catalog import find_run, shipped_runs
@@ -40,7 +41,9 @@ def test_shipped_weights_reproduce_their_stored_accuracy(splits, name, limit):
     assert np.mean(agree) > 0.9
 
 
-@pytest.mark.parametrize("run", shipped_runs(), ids=lambda run: run.name)
+@pytest.mark.parametrize(
+    "run", [r for r in shipped_runs() if r.name not in PRESETS], ids=lambda run: run.name
+)
 def test_each_shipped_run_is_a_whole_run_of_its_recipe(run):
     recipe = run.config.recipe
     assert recipe == RECIPES[recipe.name]

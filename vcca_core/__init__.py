@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from vcca_core.analysis.tasks import mean_average_precision as mean_average_precision
+    from vcca_core.datasets.lab.dataset import make_views as make_views
     from vcca_core.datasets.noisy_mnist import noisy_mnist as noisy_mnist
     from vcca_core.datasets.splits import folds as folds
     from vcca_core.estimators.assessing import assess as assess
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from vcca_core.estimators.joint import EncoderDecoder as EncoderDecoder
     from vcca_core.estimators.joint import MultimodalDBM as MultimodalDBM
     from vcca_core.estimators.joint import StackedAutoencoder as StackedAutoencoder
+    from vcca_core.estimators.lab import VCCALab as VCCALab
     from vcca_core.estimators.labelled import CrossModalHashing as CrossModalHashing
     from vcca_core.estimators.labelled import TensorFusion as TensorFusion
     from vcca_core.estimators.loading import estimator as estimator
@@ -37,6 +39,12 @@ if TYPE_CHECKING:
     from vcca_core.estimators.one_view import Raw as Raw
     from vcca_core.estimators.one_view import SemiNMF as SemiNMF
     from vcca_core.estimators.order_embeddings import OrderEmbeddings as OrderEmbeddings
+    from vcca_core.estimators.plots import plot_factors as plot_factors
+    from vcca_core.estimators.plots import plot_loadings as plot_loadings
+    from vcca_core.estimators.plots import plot_maps as plot_maps
+    from vcca_core.estimators.plots import plot_pairs as plot_pairs
+    from vcca_core.estimators.plots import plot_reconstructions as plot_reconstructions
+    from vcca_core.estimators.plots import plot_traversals as plot_traversals
     from vcca_core.estimators.vcca import VCCA as VCCA
     from vcca_core.estimators.vcca_cross import VCCACross as VCCACross
     from vcca_core.readers.digit import read_digit as read_digit
@@ -49,6 +57,7 @@ _NAMES = {
     "readers.digit": "read_digit",
     "readers.tables.data_frames": "read_tables",
     "readers.tables.frames": "context_windows normalise_within",
+    "datasets.lab.dataset": "make_views",
     "datasets.noisy_mnist": "noisy_mnist",
     "datasets.splits": "folds",
     "estimators.assessing": "assess",
@@ -56,11 +65,14 @@ _NAMES = {
     "estimators.deep": "DCCA DCCAE MVAE Contrastive CorrNet DeepMF",
     "estimators.factors": "VCCAFactors",
     "estimators.joint": "EncoderDecoder MultimodalDBM StackedAutoencoder",
+    "estimators.lab": "VCCALab",
     "estimators.labelled": "CrossModalHashing TensorFusion",
     "estimators.loading": "estimator load",
     "estimators.multi_view_lstm": "MultiViewLSTM",
     "estimators.one_view": "NMF PCA ConvexNMF DeepSemiNMF KMeans Raw SemiNMF",
     "estimators.order_embeddings": "OrderEmbeddings",
+    "estimators.plots": "plot_factors plot_loadings plot_maps plot_pairs "
+    "plot_reconstructions plot_traversals",
     "estimators.vcca": "VCCA",
     "estimators.vcca_cross": "VCCACross",
 }

@@ -49,7 +49,24 @@ def features(run: Run) -> list[str]:
     return [*latents, raw, *(n for n in ("PCA", "CCA") if n.lower() in cache.results(run))]
 
 
-@st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=64)
+@st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
+def curves(run: Run, target: int) -> tuple[str, str]:
+    """Accuracy against the number of labels for z, h_x and the inputs: as SVG, and in words."""
+    from vcca_core.reports.plots import label_curves
+
+    accuracies: dict[str, dict[int, float]] = {}
+    for kind in (kind for kind in features(run) if kind in ("z", "h_x", "pixels", "raw")):
+        found = [classify(run, target, kind, count) for count in LABEL_COUNTS]
+        accuracies[kind] = {f.labels_used: float(np.mean(f.predictions == f.truth)) for f in found}
+    chance = np.bincount(found[0].truth).max() / len(found[0].truth)
+    words = (
+        f"{kind}: " + ", ".join(f"{share:.0%} from {count:,}" for count, share in curve.items())
+        for kind, curve in accuracies.items()
+    )
+    return label_curves(accuracies, chance), f"Accuracy by number of labels. {'; '.join(words)}."
+
+
+@st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=128)
 def classify(run: Run, target: int, kind: str, count: int) -> Classified:
     """What an SVM that saw `count` labels makes of each test row."""
     factor, shown, explored = targets(run)[target], cache.rows(run), models.load(run)

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from pages.shell import access, cache, needs
-from pages.shell.navigation import PAGES, link
+from pages.shell.navigation import GROUPS, link
 from pages.shell.words import FEATURED, as_text, provenance, run_name
 from vcca_core.runs.catalog import DEFAULT_RUN, user_runs
 from vcca_core.runs.folder import Run, RunError
@@ -29,10 +29,14 @@ def frame(page: str, *needed: needs.Need, title: str | None = None, chooses: boo
     runs, asked = visible_runs(), st.query_params.get("run", DEFAULT_RUN)
     chosen = asked if asked in runs else DEFAULT_RUN
     run = runs[chosen]
-    with st.container(horizontal=True, gap="xxsmall", key="navigation"):
-        for name in PAGES:
-            with st.container(width="content", key="here" if name == page else None):
-                link(name, run=chosen)
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom", key="navigation"):
+        for group, names in GROUPS.items():
+            with st.container(width="content", gap=None):
+                st.html(f'<p class="group">{group}</p>')
+                with st.container(horizontal=True, width="content", gap=None, wrap=False):
+                    for name in names:
+                        with st.container(width="content", key="here" if name == page else None):
+                            link(name, run=chosen)
         if access.is_host() and access.on_network():
             _invitation()
 

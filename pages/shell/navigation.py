@@ -7,19 +7,29 @@ from streamlit.errors import StreamlitPageNotFoundError
 
 from vcca_core.runs.catalog import DEFAULT_RUN
 
-PAGES = {
-    "Start": "app.py",
-    "Latent maps": "pages/maps.py",
-    "Reconstructions": "pages/reconstructions.py",
-    "Traversals": "pages/traversals.py",
-    "Live SVM": "pages/svm.py",
-    "Your digit": "pages/your_digit.py",
-    "Training": "pages/training.py",
-    "Compare": "pages/compare.py",
-    "From CCA to VCCA": "pages/from_cca.py",
-    "Your data": "pages/your_data.py",
-    "Runs": "pages/runs.py",
+GROUPS = {  # by what people come for
+    "Learn": {
+        "Start": "app.py",
+        "Lab": "pages/lab.py",
+        "From CCA to VCCA": "pages/from_cca.py",
+    },
+    "Explore": {
+        "Latent maps": "pages/maps.py",
+        "Reconstructions": "pages/reconstructions.py",
+        "Traversals": "pages/traversals.py",
+        "Live SVM": "pages/svm.py",
+    },
+    "Try your own": {
+        "Your digit": "pages/your_digit.py",
+        "Your data": "pages/your_data.py",
+    },
+    "Train and compare": {
+        "Training": "pages/training.py",
+        "Compare": "pages/compare.py",
+        "Runs": "pages/runs.py",
+    },
 }
+PAGES = {name: script for group in GROUPS.values() for name, script in group.items()}
 
 
 def link(page: str, label: str | None = None, run: str | None = None) -> None:

@@ -27,6 +27,7 @@ DECODER = Need(lambda run: run.config.recipe.model.decodes, "has no decoder")
 VIEW_2 = Need(lambda run: not run.config.recipe.model.one_view, "has no view 2")
 PRIVATE = Need(lambda run: run.config.recipe.model.has_private, "has no private variables")
 ANGLE = Need(lambda run: run.dataset.first_factor("angle"), "has no known angles")
+EXPERIMENT = Need(lambda run: run.dataset.shared_factors is not None, "is not of the Lab")
 
 RESULTS = (FINISHED, ROWS)
 MODEL = (*RESULTS, WEIGHTS)

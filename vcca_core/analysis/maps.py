@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from vcca_core.arrays import Array
+from vcca_core.datasets.factors import Factor
 
 PERPLEXITY = 30
 _EARLY, _LATE = 100, 400  # iterations with and without exaggeration
@@ -71,3 +72,23 @@ def place(point: Array, latents: Array, coordinates: Array) -> Array:
     spots = coordinates[nearest(latents[: len(coordinates)], point, 10)].astype(np.float32)
     spot: Array = spots[np.linalg.norm(spots[:, None] - spots, axis=2).sum(1).argmin()]
     return spot
+
+
+def telling_plane(known: Array, factor: Factor, values: Array, new: Array) -> Array:
+    """`new` rows in the plane that shows a factor best among the `known` ones, at unit scale.
+
+    Classes are aimed at the hours of a clock, and numbers at an arc.
+    """
+    if factor.kind == "class":
+        turns = values / len(factor.classes)
+    elif factor.goes_round(values):
+        turns = values / 360
+    else:
+        turns = 0.6 * ((values - values.min()) / (np.ptp(values) or 1) - 0.5)
+    clock = np.stack([np.sin(2 * np.pi * turns), np.cos(2 * np.pi * turns)], 1)
+    centred = (known - known.mean(0)).astype(np.float64)
+    products = centred.T @ centred
+    ridge = (0.05 * products.diagonal().max() + 1e-12) * np.eye(len(products))
+    plane = (new - known.mean(0)) @ np.linalg.solve(products + ridge, centred.T @ clock)
+    scaled: Array = plane / (plane.std(0) + 1e-12)
+    return scaled

@@ -21,8 +21,11 @@ class LinearSVM:
 
     @classmethod
     def fit(cls, features: Array, labels: Array, c: float = 1.0) -> LinearSVM:
-        if (labels == labels[0]).all():
-            return cls(np.zeros((1, features.shape[1])), np.zeros(1), labels[[0, 0]])
+        classes, counts = np.unique(labels, return_counts=True)
+        if len(classes) == 1 or not features.shape[1]:  # it can only name the commonest
+            return cls(
+                np.zeros((1, features.shape[1])), np.zeros(1), classes[[counts.argmax()] * 2]
+            )
         svm = _svm(c).fit(features, labels)
         return cls(svm.coef_, svm.intercept_, svm.classes_)
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from vcca_core.cli import fit, general, new_rows, runs, train, variants
+from vcca_core.cli import fit, general, lab, new_rows, runs, train, variants
 
 app = typer.Typer(
     help="Deep Variational CCA: what two views share, and what each keeps to itself.",
@@ -24,7 +24,7 @@ def _print_any_name() -> None:
 
 app.command("app")(general.serve)
 for command in (
-    *(train.train, general.evaluate, variants.variants, fit.fit, general.report),
+    *(train.train, general.evaluate, variants.variants, fit.fit, lab.lab, general.report),
     *(new_rows.encode, new_rows.predict, new_rows.fill),
     *(train.recipes, runs.runs, runs.delete),
 ):

@@ -1,10 +1,12 @@
 """`vcca fit`: from two tables to a report."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from vcca_core.cli.lab import PairBy, lab
 from vcca_core.cli.shared import (
     TABLE_HELP,
     Changes,
@@ -18,11 +20,12 @@ from vcca_core.cli.shared import (
 )
 
 _COLUMN, _PER_VIEW = "COLUMN", "VIEW_1 VIEW_2"
+_PICTURES = "Or a zip or a folder of pictures: a folder a class, or two paired by file name."
 
 
 def fit(
-    x: Annotated[str, Argument(help=f"View 1, from which z is inferred. {TABLE_HELP}")],
-    y: Annotated[str, Argument(help="View 2.")],
+    x: Annotated[str, Argument(help=f"View 1, from which z is inferred. {TABLE_HELP} {_PICTURES}")],
+    y: Annotated[str | None, Argument(help="View 2.")] = None,
     out: Out = None,
     key: Annotated[
         list[str] | None,
@@ -67,6 +70,7 @@ def fit(
     normalise: Annotated[
         tuple[str, str], Option(metavar=_PER_VIEW, help="none, utterance or speaker.")
     ] = ("none", "none"),
+    pair_by: PairBy = "auto",
     changes: Changes = None,
     search: Annotated[
         list[str] | None,
@@ -78,7 +82,27 @@ def fit(
     precision: Precision = "auto",
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what was understood.")] = False,
 ) -> None:
-    """Find what two tables share, and what is private to each."""
+    """Find what two tables or sets of pictures share, and what is private to each."""
+    from vcca_core.readers.pictures.listing import holds_pictures
+
+    with plain_errors():
+        if holds_pictures(x):
+            if key or by_order or label or group or ignore or annotations or search or fold > 1:
+                raise ValueError("Those options are for tables. `vcca lab --help` has the others.")
+            how: dict[str, Any] = {"seed": seed, "device": device, "precision": precision}
+            how |= {"out": out, "changes": changes, "dry_run": dry_run}
+            lab(
+                str(Path(x).expanduser().absolute()),
+                y,
+                pair_by=pair_by,
+                method=method or "lab",
+                **how,
+            )
+            return
+        if y is None:
+            raise ValueError(
+                f"{x} is no zip or folder of pictures, and a table needs a second one."
+            )
     from vcca_core.readers.tables.files import TableFile
     from vcca_core.readers.tables.layout import Layout
     from vcca_core.readers.tables.paired import read_paired

@@ -10,12 +10,13 @@ if TYPE_CHECKING:
 
 
 def print_results(run: Run, scores: dict[str, float]) -> None:
+    from vcca_core.reports.lab import lab_lines
     from vcca_core.reports.scores import score_lines
 
     if not run.dataset.known_to_be_related:
         _print_findings(run)
     else:
-        typer.echo("\n".join(score_lines(run.dataset, scores)))
+        typer.echo("\n".join([*score_lines(run.dataset, scores), *lab_lines(run, scores)]))
 
 
 def _print_findings(run: Run) -> None:

@@ -45,6 +45,7 @@ class DataSet(ABC):
     known_to_be_related: ClassVar[bool] = True  # otherwise each run assesses that
     shown_splits: ClassVar[Sequence[SplitName]] = ("test",)  # on maps and pages
     labelled_split: ClassVar[SplitName] = "tune"  # that the live SVM takes its labels from
+    probed_rows: ClassVar[int | None] = None  # of the training split at most, for a probe to learn
     scratch_files: ClassVar[Sequence[str]] = ()  # of a run, deleted when it has finished
 
     @classmethod
@@ -64,6 +65,11 @@ class DataSet(ABC):
     def notes(self) -> Sequence[str]:
         """What was decided in reading it."""
         return ()
+
+    @property
+    def shared_factors(self) -> Sequence[str] | None:
+        """Those that a person has chosen to give both views. Training then follows each factor."""
+        return None
 
     def shown(self) -> Pairs:
         return Pairs.joined([self.split(name) for name in self.shown_splits])

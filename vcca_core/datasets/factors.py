@@ -30,6 +30,7 @@ class Factor:
     heading: str = ""  # where people know it by another name
     is_scored: bool = True
     is_feature: bool = False  # a view's own categories colour the rows, but are no target
+    neighbours: int = 0  # with any, a number or an angle is probed by so many nearest rows
 
     @property
     def title(self) -> str:
@@ -40,6 +41,10 @@ class Factor:
             return values >= 0
         known: Array = np.isfinite(values.reshape(len(values), -1)).all(1)
         return known
+
+    def goes_round(self, values: Array) -> bool:
+        """Whether it is an angle of which 359 degrees is near to 0."""
+        return self.kind == "angle" and bool(np.ptp(values) > 180)
 
     def readable(self, values: Array) -> Array:
         return np.array([*self.classes, ""], object)[values] if self.kind == "class" else values

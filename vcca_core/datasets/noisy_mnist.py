@@ -61,8 +61,8 @@ class NoisyMNIST(DataSet):
 def mnist(split: SplitName) -> tuple[Array, Array]:
     """The original images, (n, 28, 28) bytes, and their digits."""
     prefix, rows = _SPLITS[split]
-    images = _read_idx(f"{prefix}-images-idx3-ubyte.gz", header=16).reshape(-1, SIDE, SIDE)
-    labels = _read_idx(f"{prefix}-labels-idx1-ubyte.gz", header=8)
+    images = read_idx(f"mnist/{prefix}-images-idx3-ubyte.gz", header=16).reshape(-1, SIDE, SIDE)
+    labels = read_idx(f"mnist/{prefix}-labels-idx1-ubyte.gz", header=8)
     return images[rows], labels[rows].astype(np.int64)
 
 
@@ -98,6 +98,6 @@ def rotate(image: Array, degrees: float) -> Array:
     return np.asarray(picture.rotate(float(degrees), Image.Resampling.BICUBIC))
 
 
-def _read_idx(name: str, header: int) -> Array:
-    packed = (files("vcca_core.datasets") / "mnist" / name).read_bytes()
+def read_idx(name: str, header: int) -> Array:
+    packed = (files("vcca_core.datasets") / name).read_bytes()
     return np.frombuffer(gzip.decompress(packed), np.uint8, offset=header)

@@ -1,12 +1,16 @@
 """The data sets, by the names that runs store."""
 
 from vcca_core.datasets.base import DataSet
+from vcca_core.datasets.lab.dataset import Lab
+from vcca_core.datasets.lab.own import OwnPictures
 from vcca_core.datasets.noisy_mnist import NoisyMNIST
 from vcca_core.datasets.python_arrays import PythonArrays
 from vcca_core.datasets.tables import Tables
 
 DEFAULT_DATASET = NoisyMNIST.name
-DATASETS: dict[str, type[DataSet]] = {d.name: d for d in (NoisyMNIST, Tables, PythonArrays)}
+DATASETS: dict[str, type[DataSet]] = {
+    d.name: d for d in (NoisyMNIST, Tables, PythonArrays, Lab, OwnPictures)
+}
 
 
 def register_dataset[D: type[DataSet]](dataset: D) -> D:

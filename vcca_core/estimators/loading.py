@@ -9,6 +9,7 @@ from vcca_core.estimators import (  # noqa: F401
     deep,
     factors,
     joint,
+    lab,
     labelled,
     one_view,
     order_embeddings,

@@ -35,6 +35,7 @@ class TwoViewModel(nn.Module, ABC):
     min_batch = 2
     capturable = False  # as its settings declare
     has_phases = False  # some of its weights rest during a part of the training
+    phase_ends: tuple[float, ...] = ()  # shares of the training, where its rate starts a new cycle
 
     def __init__(self, z: int, h_x: int = 0, h_y: int = 0) -> None:
         super().__init__()
@@ -55,6 +56,13 @@ class TwoViewModel(nn.Module, ABC):
     def forward(self, x: Tensor, y: Tensor, progress: Tensor | float = 1.0) -> Pass:
         """The loss of a batch, when the fraction `progress` of the training is done."""
         return Pass({}, {"z": self.shared("x", x).mean})
+
+    def learning_rows(self, count: int) -> Array:
+        """Those of the training rows that steps may use. `review` may want others."""
+        return np.arange(count)
+
+    def review(self, pairs: Pairs, progress: float) -> None:
+        """Before the first step and before each evaluation: refit what needs no gradient."""
 
     def solve(self, pairs: Pairs, seed: int) -> None:
         """Fit what needs no gradient, on all the training rows."""

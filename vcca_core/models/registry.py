@@ -13,6 +13,7 @@ from vcca_core.models.encoder_decoder.settings import EncoderDecoderSettings
 from vcca_core.models.factors.settings import FactorsSettings
 from vcca_core.models.hashing.settings import HashingSettings
 from vcca_core.models.kernel_cca.settings import KernelCCASettings
+from vcca_core.models.lab.settings import LabSettings
 from vcca_core.models.mvae.settings import MVAESettings
 from vcca_core.models.order_embeddings.settings import OrderSettings
 from vcca_core.models.parts.settings import DeepSemiNMFSettings, PartsSettings
@@ -83,6 +84,7 @@ register("bi-vcca", VCCASettings, n_private=0, mu=0.8)
 register("xrmb", VCCASettings, **_XRMB)
 register("flickr", VCCASettings, **_FLICKR)
 register("vcca-cross", CrossSettings)
+register("lab", LabSettings)
 register("cca", CCASettings)
 register("pcca", CCASettings, method="pcca")
 register("kcca", KernelCCASettings)

@@ -39,7 +39,10 @@ class ViewShape(Settings):
     @model_validator(mode="after")
     def _image_fills_the_columns(self) -> Self:
         if self.image and math.prod(self.image) != self.columns:
-            raise ValueError(f"an image of {self.image} does not have {self.columns} values")
+            raise ValueError(
+                f"an image of {self.image} does not have {self.columns} values. "
+                "Set image_shape to (channels, height, width)"
+            )
         return self
 
     def require_like(self, values: Any, what: str) -> None:

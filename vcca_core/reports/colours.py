@@ -31,6 +31,7 @@ CLASS_COLOURS = (
 # Viridis without its ends, which vanish on a dark or a light page.
 RAMP = ("#46479a", "#2e6f8e", "#21918c", "#35b779", "#90d743", "#e8c920")
 SHADES = [f"#{bytes(rgb).hex()}" for rgb in colour_ramp(RAMP, 32)]
+WHEEL = ("#e5484d", "#d9c014", "#30b84a", "#17bccb", "#4c5df0", "#d44be0")  # hues, from red
 HEAT = ("#000004", "#51127c", "#b73779", "#fc8961", "#fcfdbf")
 
 
@@ -54,6 +55,9 @@ def by_factor(factor: Factor, values: Array) -> Colouring:
         return by_class(values, factor.classes)
     if factor.kind == "tags":
         return by_number(values.sum(1))
+    if factor.goes_round(values):
+        shades = (values * len(WHEEL) / 360).round().astype(int) % len(WHEEL)
+        return Colouring(shades, WHEEL, [f"{360 * n // len(WHEEL)}°" for n in range(len(WHEEL))])
     return by_number(values, "°" if factor.kind == "angle" else "")
 
 

@@ -4,7 +4,7 @@ import io
 import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import matplotlib as mpl
@@ -39,6 +39,19 @@ _STYLE: Any = {
     "legend.frameon": False,
 }
 _drawing = threading.Lock()  # matplotlib's style belongs to the whole process
+
+
+def as_figure[**P](draw: Callable[P, Figure], *arguments: P.args, **options: P.kwargs) -> Figure:
+    """In the same style, as a figure that a notebook shows by itself."""
+    with _drawing, mpl.rc_context(_STYLE):
+        figure = draw(*arguments, **options)
+    vars(figure)["_repr_png_"] = partial(_png, figure)
+    return figure
+
+
+def _png(figure: Figure) -> bytes:
+    figure.savefig(content := io.BytesIO(), format="png")
+    return content.getvalue()
 
 
 def as_svg[**P](draw: Callable[P, Figure]) -> Callable[P, str]:

@@ -5,11 +5,11 @@ import io
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageFont
+from PIL import Image, ImageFont, ImageOps
 
 from vcca_core.arrays import Array
 from vcca_core.datasets.views import Images
-from vcca_core.reports.colours import SHARED_COLOUR, colour_ramp
+from vcca_core.reports.colours import PRIVATE_COLOUR, SHARED_COLOUR, colour_ramp
 
 GAP = 2
 
@@ -62,6 +62,19 @@ def beside(pictures: Sequence[Image.Image], gap: int = 8) -> Image.Image:
 def inputs_and_grid(view: Images, inputs: Array, grid: Image.Image) -> Image.Image:
     """The layout of Figure 9. The inputs lie on the colour of z, which is all they pass on."""
     return beside([sheet(view, inputs[:, None], (SHARED_COLOUR, "white")), grid])
+
+
+def swap_picture(view: Images, inputs: Array, grid: Array) -> Image.Image:
+    """Each tile of `grid` between the input that gave its z, at the left, and its h, above."""
+    left, top = (
+        ImageOps.expand(sheet(view, tiles).convert("RGBA"), GAP, colour)
+        for tiles, colour in ((inputs[:, None], SHARED_COLOUR), (inputs, PRIVATE_COLOUR))
+    )
+    picture = Image.new("RGBA", (left.width + top.width, left.height + top.height))
+    picture.paste(left, (0, top.height))
+    picture.paste(top, (left.width, 0))
+    picture.paste(sheet(view, grid).convert("RGBA"), (left.width + GAP, top.height + GAP))
+    return picture
 
 
 def font(size: int) -> ImageFont.FreeTypeFont:

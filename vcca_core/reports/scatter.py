@@ -16,6 +16,7 @@ def scatter(
     palette: Sequence[str],
     *,
     reach: float | None = None,
+    radius: float | None = None,
     directions: Mapping[str, Array] | None = None,
 ) -> Image.Image:
     """The frame spans `reach` around 0 or else fits the points. `directions` go by colour."""
@@ -23,7 +24,7 @@ def scatter(
     low, high = (-reach, reach) if reach else (points.min(0), points.max(0))
     spots = side * (0.03 + 0.94 * (points - low) / np.maximum(high - low, 1e-9))
     picture = Image.new("RGBA", (side, side), (128, 128, 128, 20))
-    pen, radius = ImageDraw.Draw(picture), 150 / np.sqrt(len(points))
+    pen, radius = ImageDraw.Draw(picture), radius or 150 / np.sqrt(len(points))
     for (x, y), shade in zip(spots.tolist(), shades.tolist(), strict=True):
         pen.circle((x, side - y), radius, palette[shade])
     for colour, direction in (directions or {}).items():

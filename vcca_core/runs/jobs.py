@@ -20,6 +20,7 @@ from vcca_core.runs.status import BACKGROUND, status
 from vcca_core.training.recipes import find_recipe
 
 if TYPE_CHECKING:
+    from vcca_core.runs.experiments import LabPlan
     from vcca_core.runs.plan import Plan
 
 _starting = threading.Lock()
@@ -35,7 +36,7 @@ def start(recipe: str, changes: Mapping[str, object], seed: int = 0, device: str
         return _launch(new_run_path(recipe), [recipe, *options])
 
 
-def start_planned(plan: Plan) -> Run:
+def start_planned(plan: Plan | LabPlan) -> Run:
     with _starting:
         _require_idle()
         run = plan.write(new_run_path(plan.config.recipe.name))

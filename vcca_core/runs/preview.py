@@ -13,13 +13,19 @@ from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import decoded_means, shared_means
 from vcca_core.runs import files
 from vcca_core.runs.folder import PREVIEW, Run
+from vcca_core.runs.following import follow
 
 POINTS = 1000
 
 
-def write_preview(run: Run, model: TwoViewModel, tuning: Pairs) -> None:
+def write_preview(run: Run, model: TwoViewModel, tuning: Pairs) -> dict[str, float]:
+    """Gives any scores that were measured on the way."""
+    if run.dataset.shared_factors is not None:
+        preview, scores = follow(run.dataset, model, tuning)
+        files.write_arrays(run.path / PREVIEW, preview)
+        return scores
     if not model.sizes["z"]:
-        return
+        return {}
     view, shown = model.shared_views[0], tuning[:POINTS]
     z, factor = shared_means(model, view, getattr(shown, view)), run.dataset.first_factor("class")
     classes = shown.factors[factor.name] if factor else np.arange(len(z))
@@ -33,3 +39,4 @@ def write_preview(run: Run, model: TwoViewModel, tuning: Pairs) -> None:
         for name, pixels in (("inputs", tuning.x[rows]), ("grid", variants)):
             preview[name] = (255 * pixels.clip(0, 1)).astype(np.uint8)
     files.write_arrays(run.path / PREVIEW, preview)
+    return {}

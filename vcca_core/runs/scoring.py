@@ -20,6 +20,7 @@ from vcca_core.models.base import TwoViewModel
 from vcca_core.models.inference import latent_means, private_means, shared_means
 from vcca_core.runs import files
 from vcca_core.runs.folder import LATENTS, RESULTS, SCORES, Run
+from vcca_core.runs.following import yardsticks
 from vcca_core.runs.side_by_side import SideBySide
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.progress import Report, silent
@@ -41,10 +42,13 @@ def write_results(run: Run, model: TwoViewModel, splits: list[Pairs], report: Re
         results["parts"] = model.get_buffer("parts").cpu().numpy().astype(np.float16)
 
     if dataset.known_to_be_related:
+        splits = _probed(dataset, splits)
         features = _features(model, splits, report)
         done = workers.run(maps | _probes(dataset, features, splits))
         probes = {name: found for name, found in done.items() if name not in maps}
         scores = _scores(run, probes, features["z"], splits)
+        if dataset.shared_factors is not None:
+            scores |= yardsticks(dataset, model, splits[2])
         if "test_error" in scores:
             svm = probes[f"{dataset.factors[0].name}_from_z"].svm
             results |= {f"svm_{name}": array for name, array in vars(svm).items()}
@@ -97,10 +101,14 @@ def evaluate_run(run: Run, report: Report = silent) -> dict[str, float]:
     """The scores again, from the run's weights."""
     model = Hardware.choose().place(run.model())
     report("Making the pairs", 0)
-    splits = [run.dataset.split(name) for name in SPLITS]
+    splits = _probed(run.dataset, [run.dataset.split(name) for name in SPLITS])
     features = _features(model, splits, report)
     done = SideBySide(partial(report, "Scoring")).run(_probes(run.dataset, features, splits))
     return _scores(run, done, features["z"], splits)
+
+
+def _probed(dataset: DataSet, splits: list[Pairs]) -> list[Pairs]:
+    return [splits[0][: dataset.probed_rows], *splits[1:]]
 
 
 def _features(

@@ -141,8 +141,7 @@ def _train(
     config, monitor = run.config, _monitor(run, splits, recipe)
 
     def evaluate(model: TwoViewModel) -> Row:
-        write_preview(run, model, splits[1])
-        return monitor(model)
+        return write_preview(run, model, splits[1]) | monitor(model)
 
     model = new_model(recipe.model, config.views, training, config.seed)
     report("Training", 0)

@@ -96,7 +96,8 @@ def _descend(
     resume: Checkpoint | None,
 ) -> list[Row]:
     rank, world = (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
-    batch_size = min(schedule.batch_size, len(pairs))
+    rows = model.learning_rows(len(pairs))
+    batch_size = min(schedule.batch_size, len(rows))
     if batch_size < model.min_batch * world:
         raise ValueError(
             f"With {model.sizes['z']} dimensions in z, a batch needs {model.min_batch * world} "
@@ -104,7 +105,7 @@ def _descend(
         )
     if schedule.patience and (world > 1 or not evaluate):
         raise ValueError("Stopping early needs tuning rows and a single process. Set epochs.")
-    per_epoch = len(pairs) // batch_size  # other rows are left over in each epoch
+    per_epoch = len(rows) // batch_size  # other rows are left over in each epoch
     total = schedule.epochs * per_epoch
 
     kind = CapturedStep if hardware.cuda_graph and model.capturable else Step
@@ -113,19 +114,24 @@ def _descend(
     if resume:
         step.restore(resume.state)
 
-    for first, last in list(_stretches(schedule, per_epoch))[len(history) :]:
+    phases = sorted({0, *(math.ceil(end * total) for end in model.phase_ends), total})
+    stretches = list(_stretches(schedule, per_epoch, phases))[len(history) :]
+    model.eval().review(pairs, stretches[0][0] / total if stretches else 1)
+    for first, last in stretches:
         if schedule.patience and _since_best(history) >= schedule.patience:
             break
         started = time.perf_counter()
         hardware.seed(int(np.random.SeedSequence([seed, first, rank, 1]).generate_state(1)[0]))
         model.train()
         step.loss_sum.zero_()
+        begin, end = next((begin, end) for begin, end in pairwise(phases) if first < end)
         for done in range(first, last):
             if done == first or done % per_epoch == 0:
-                order = np.random.default_rng([seed, done // per_epoch]).permutation(len(pairs))
+                order = np.random.default_rng([seed, done // per_epoch]).permutation(rows)
                 batches = torch.as_tensor(order[: per_epoch * batch_size], device=hardware.device)
                 batches = batches.view(per_epoch, batch_size)[:, rank::world]
-            step(batches[done % per_epoch], schedule.rate_at(done / total), done / total)
+            rate = schedule.rate_at((done - begin) / (end - begin))
+            step(batches[done % per_epoch], rate, done / total)
             on_step((done + 1) / total)
         if world > 1:
             dist.all_reduce(step.loss_sum)
@@ -137,7 +143,7 @@ def _descend(
             )
         trained = time.perf_counter()
 
-        model.eval()
+        model.eval().review(pairs, last / total)
         hardware.seed(seed)  # the same noise each time, so that curves show only learning
         with torch.no_grad(), hardware.autocast():
             scores = evaluate(model) if evaluate and rank == 0 else {}
@@ -167,9 +173,9 @@ def _since_best(history: list[Row]) -> int:
     return len(losses) - 1 - int(losses.argmin()) if history else 0
 
 
-def _stretches(schedule: Schedule, per_epoch: int) -> Iterator[tuple[int, int]]:
+def _stretches(schedule: Schedule, per_epoch: int, phases: list[int]) -> Iterator[tuple[int, int]]:
     """Each stretch's first step and the step after its last."""
     parts = min(schedule.evaluations_per_epoch, per_epoch)
     count = schedule.epochs * parts
     ends = [*range(0, count, schedule.epochs_per_evaluation), count]
-    return pairwise(end * per_epoch // parts for end in ends)
+    return pairwise(sorted({*phases, *(end * per_epoch // parts for end in ends)}))

@@ -12,10 +12,12 @@ from vcca_core.models.settings import ImageShape
 class ConvNet(nn.Module):
     """Batch-normalised convolutions, each given as (channels, stride), and a dense head."""
 
-    HEAD = 256
-
     def __init__(
-        self, image: ImageShape | int, convolutions: Sequence[tuple[int, int]], outputs: int
+        self,
+        image: ImageShape | int,
+        convolutions: Sequence[tuple[int, int]],
+        outputs: int,
+        head: int = 256,
     ) -> None:
         """A number for `image` is the side of a grey square."""
         super().__init__()
@@ -32,10 +34,10 @@ class ConvNet(nn.Module):
         self.features = nn.Sequential(*layers)
         self.features.to(memory_format=torch.channels_last)
         self.head = nn.Sequential(
-            MLP([before * height * width, self.HEAD]),
-            nn.BatchNorm1d(self.HEAD),
+            MLP([before * height * width, head]),
+            nn.BatchNorm1d(head),
             nn.ReLU(),
-            MLP([self.HEAD, outputs]),
+            MLP([head, outputs]),
         )
 
     def forward(self, images: Tensor) -> Tensor:  # (n, channels, height, width)

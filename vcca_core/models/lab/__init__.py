@@ -1,0 +1,1 @@
+"""VCCA-cross for the Lab, where nobody knows beforehand what the views share."""
