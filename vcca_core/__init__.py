@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from vcca_core.estimators.vcca import VCCA as VCCA
     from vcca_core.estimators.vcca_cross import VCCACross as VCCACross
     from vcca_core.readers.digit import read_digit as read_digit
+    from vcca_core.readers.speech import read_speech as read_speech
     from vcca_core.readers.tables.data_frames import read_tables as read_tables
     from vcca_core.readers.tables.frames import context_windows as context_windows
     from vcca_core.readers.tables.frames import normalise_within as normalise_within
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
 _NAMES = {
     "analysis.tasks": "mean_average_precision",
     "readers.digit": "read_digit",
+    "readers.speech": "read_speech",
     "readers.tables.data_frames": "read_tables",
     "readers.tables.frames": "context_windows normalise_within",
     "datasets.lab.dataset": "make_views",

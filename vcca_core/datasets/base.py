@@ -79,6 +79,10 @@ class DataSet(ABC):
         known = {f.title: f.readable(shown.factors[f.name]) for f in self.factors}
         return {"row": np.arange(len(shown))} | known
 
+    def recording(self, row: int) -> Array:
+        """If view 1 is `Sounds`: the samples behind one of the `shown` rows, at 8 kHz."""
+        raise NotImplementedError
+
     def whole(self) -> Pairs:
         """The splits, one after the other."""
         return Pairs.joined([self.split(name) for name in SPLITS])

@@ -5,11 +5,12 @@ from vcca_core.datasets.lab.dataset import Lab
 from vcca_core.datasets.lab.own import OwnPictures
 from vcca_core.datasets.noisy_mnist import NoisyMNIST
 from vcca_core.datasets.python_arrays import PythonArrays
+from vcca_core.datasets.spoken_digits import SpokenDigits
 from vcca_core.datasets.tables import Tables
 
 DEFAULT_DATASET = NoisyMNIST.name
 DATASETS: dict[str, type[DataSet]] = {
-    d.name: d for d in (NoisyMNIST, Tables, PythonArrays, Lab, OwnPictures)
+    d.name: d for d in (NoisyMNIST, Tables, PythonArrays, Lab, OwnPictures, SpokenDigits)
 }
 
 

@@ -90,6 +90,28 @@ class Digits(Images):
 
 
 @dataclass(frozen=True)
+class Sounds(Images):
+    """Spoken words, as spectrograms. Their data set gives the `recording` of a row to play."""
+
+    height: int = 32
+    width: int = 32
+
+    def read(self, file: str | PathLike[str] | bytes) -> Array:
+        from vcca_core.readers.speech import read_speech
+
+        return read_speech(file).reshape(1, -1)
+
+    def measures(self) -> list[str]:
+        return ["Brightness"]
+
+    def measure(self, place: int, rows: Matrix) -> Array:
+        """How much louder the high half of the bands is than the low half."""
+        high, low = np.hsplit(rows, 2)
+        brightness: Array = high.mean(1) - low.mean(1)
+        return brightness
+
+
+@dataclass(frozen=True)
 class Columns(ViewKind):
     scaling: Scaling
     names: tuple[str, ...] | None = None  # of the model's columns

@@ -6,22 +6,18 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import PathLike
-from pathlib import Path
-from typing import IO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-MAX_MEGABYTES = 50
+from vcca_core.readers.sources import Source, read_bytes
+
 MAX_MEGAPIXELS = 64
 # Pillow knows others, but some of those it hands to outside programs.
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "HEIF")
 # These decoders hold the picture several times over. At these sizes each takes under 300 MB.
 LEAN_MEGAPIXELS = {"HEIF": 25, "progressive JPEG": 25, "TIFF": 20, "WEBP": 17}
-
-ImageSource = str | PathLike[str] | bytes | IO[bytes]
 
 _STRIP = 2_000_000  # pixels that are converted at a time
 _KEPT = 4_000_000  # pixels; a picture of four times as many is shrunk, however narrow it is
@@ -31,7 +27,7 @@ _quiet = threading.Lock()
 register_heif_opener()
 
 
-def open_image(source: ImageSource, enough: int = 1000) -> Image.Image:
+def open_image(source: Source, enough: int = 1000) -> Image.Image:
     """A large picture is shrunk as it is read, to a shorter side of `enough` pixels or more."""
     image = _header(source)
     with _plain_errors():
@@ -46,7 +42,7 @@ def open_image(source: ImageSource, enough: int = 1000) -> Image.Image:
         return _opaque_rgb(small)
 
 
-def require_lean(source: ImageSource) -> None:
+def require_lean(source: Source) -> None:
     """For a server that many share: refuse a picture that takes much memory to decode."""
     image = _header(source)
     kind = "progressive JPEG" if image.info.get("progressive") else str(image.format)
@@ -58,9 +54,9 @@ def require_lean(source: ImageSource) -> None:
         )
 
 
-def _header(source: ImageSource) -> Image.Image:
+def _header(source: Source) -> Image.Image:
     """The image, with none of its pixels decoded yet."""
-    content = _read(source)
+    content = read_bytes(source)
     with _plain_errors(), _without_warnings():
         image = Image.open(io.BytesIO(content), formats=FORMATS)
         if image.width * image.height > MAX_MEGAPIXELS * 1e6:
@@ -89,22 +85,6 @@ def _plain_errors() -> Iterator[None]:
         ) from None
     except Exception as error:  # each decoder fails in its own way
         raise ValueError("The image is damaged or cut short. Save or send it again.") from error
-
-
-def _read(source: ImageSource) -> bytes:
-    if isinstance(source, str | PathLike):
-        try:
-            with Path(source).open("rb") as file:
-                return _read(file)
-        except OSError as error:
-            raise ValueError(f"{source} cannot be opened: {error.strerror}.") from None
-    limit = MAX_MEGABYTES << 20
-    content = source if isinstance(source, bytes) else source.read(limit + 1)
-    if len(content) > limit:
-        raise ValueError(f"The file is too large: the limit is {MAX_MEGABYTES} MB.")
-    if not content:
-        raise ValueError("The file is empty.")
-    return content
 
 
 def _shrunk(image: Image.Image, factor: int) -> Image.Image:
