@@ -41,6 +41,8 @@ if "predictions" in results:
     told.append(f"the SVM reads: {rows.dataset.factors[0].classes[results['predictions'][point]]}")
 st.markdown(f"{as_text('; '.join(told[:12]))}. Click or tap a dot to choose another.")
 
+if needs.meets(run, needs.SOUNDS):
+    show.sound(rows.dataset.recording(point), autoplay="point" in st.query_params)
 if needs.meets(run, needs.IMAGES):
     images = rows.images()
     tiles = [

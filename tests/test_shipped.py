@@ -89,7 +89,7 @@ def test_solving_cca_again_gives_its_stored_scores(tmp_path, no_tsne):
 
 
 def test_every_recipe_but_the_one_for_class_ships_its_results():
-    assert RECIPES.keys() - {run.name for run in shipped_runs()} == {"quick"}
+    assert RECIPES.keys() - {run.name for run in shipped_runs()} == {"quick", "spoken-digits"}
 
 
 def test_vcca_at_full_width_is_within_half_a_point_of_the_paper():

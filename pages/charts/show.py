@@ -41,6 +41,12 @@ def tiles(*labelled: tuple[Images, str, Array], tile: int = 250) -> list[Labelle
         return [strip(view, label, row.reshape(1, -1), tile=tile) for view, label, row in labelled]
 
 
+def sound(samples: Array, autoplay: bool = False) -> None:
+    from vcca_core.readers.speech.sound_file import as_wav
+
+    st.audio(as_wav(samples), autoplay=autoplay, width=320)
+
+
 def gallery(pictures: Sequence[Labelled], columns: int) -> None:
     """Labelled pictures in rows; two to a row on a phone."""
     with st.grid(columns, min_column_width=150, key="gallery"):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from pages.shell.words import as_text, run_name
-from vcca_core.datasets.views import Digits, Images
+from vcca_core.datasets.views import Digits, Images, Sounds
 from vcca_core.runs.folder import Run, RunError
 
 
@@ -23,6 +23,8 @@ WEIGHTS = Need(lambda run: run.has_weights, "keeps its results only, and no weig
 IMAGES = Need(lambda run: isinstance(run.dataset.views[0], Images), "has no pictures as view 1")
 IMAGES_2 = Need(lambda run: isinstance(run.dataset.views[1], Images), "has no pictures as view 2")
 DIGITS = Need(lambda run: isinstance(run.dataset.views[0], Digits), "has no digits as view 1")
+DIGITS_2 = Need(lambda run: isinstance(run.dataset.views[1], Digits), "has no digits as view 2")
+SOUNDS = Need(lambda run: isinstance(run.dataset.views[0], Sounds), "has no sounds as view 1")
 DECODER = Need(lambda run: run.config.recipe.model.decodes, "has no decoder")
 VIEW_2 = Need(lambda run: not run.config.recipe.model.one_view, "has no view 2")
 PRIVATE = Need(lambda run: run.config.recipe.model.has_private, "has no private variables")

@@ -35,7 +35,7 @@ def train(
         bool, typer.Option(help="On CUDA, capture the step as one graph if the method allows it.")
     ] = True,
 ) -> None:
-    """Train a model on noisy MNIST, or go on with any stopped run."""
+    """Train a model from a recipe, or go on with any stopped run."""
     from vcca_core.runs.catalog import new_run_path
     from vcca_core.training.recipes import find_recipe
 

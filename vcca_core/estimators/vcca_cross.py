@@ -19,8 +19,12 @@ class VCCACross(TwoViewEstimator):
         image_shape: (channels, height, width). None is a grey square. View 2 is like view 1 if it
             is as large, and otherwise no image: it then has no convolutions, jitter or warp.
         convolutions: (channels, stride) of each layer of the z encoder. With none it is dense.
+        pool_columns: View 1's encoders ignore how far across a thing lies: that of z averages its
+            last convolution, and that of h sees each row sorted. For spectrograms.
         hidden: Widths of the hidden layers of the h encoder and the decoder.
         jitter: Strength of the random turn, zoom and shift of the z encoder's input. 0 is none.
+        jitter_kind: "voice" takes view 1 for spectrograms from `read_speech`, and varies their
+            voice, room and microphone in place of turning them as a "picture".
         warp: What the decoder does to its drawing: "none", an affine "pose" from h, or that and a
             smooth "field" of displacements.
         likelihoods: Of each view: "bernoulli", or "gaussian" with a mean fitted by squared error.
@@ -33,6 +37,8 @@ class VCCACross(TwoViewEstimator):
         private_kl_weight: Weight of the KL term of h.
         decorrelation: Weight of the squared correlations between z and h.
         consistency: Weight of the change in z when an image is redrawn in a random style.
+        landmarks: How many training rows' z of view 2 to keep. Before view 2 is drawn, z moves to
+            their nearest cluster, so that a doubtful input gives one thing and not a blend of two.
 
     Example:
         >>> import numpy as np

@@ -31,7 +31,7 @@ def train_run(
     seed: int,
     hardware: Hardware,
     *,
-    dataset: str = DEFAULT_DATASET,
+    dataset: str | None = None,
     resume: bool = False,
     report: Report = silent,
 ) -> Run:
@@ -41,7 +41,7 @@ def train_run(
         raise RunError(f"The run {run.name} was started with other settings than these.")
     if resume and run.finished:
         return run
-    data = run.dataset if resume else find_dataset(dataset)()
+    data = run.dataset if resume else find_dataset(dataset or recipe.dataset or DEFAULT_DATASET)()
     config = run.config if resume else _new_config(data, recipe, seed)
     if dist.is_initialized() and data.is_private:
         raise RunError("A run on your own data trains in a single process.")
@@ -68,13 +68,13 @@ def train_run(
 def _new_config(dataset: DataSet, recipe: Recipe, seed: int) -> RunConfig:
     if dataset.is_private:
         raise RunError("A run on your own data starts with `vcca fit`, or from an estimator.")
-    x, y = map(_shape, dataset.views)
+    x, y = map(view_shape, dataset.views)
     require_buildable(recipe.model, (x, y))  # now, so that a refusal leaves no folder behind
     described = {"recipe": recipe, "seed": seed, "dataset": dataset.name, "views": (x, y)}
     return checked(RunConfig, described | {"hardware": ""})
 
 
-def _shape(view: ViewKind) -> ViewShape:
+def view_shape(view: ViewKind) -> ViewShape:
     image = (view.channels, view.height, view.width) if isinstance(view, Images) else None
     return ViewShape(columns=len(view.scaling.centre), unit_interval=bool(image), image=image)
 

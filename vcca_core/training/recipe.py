@@ -18,6 +18,7 @@ class Recipe(Settings):
     title: str
     model: SerializeAsAny[MethodSettings]
     schedule: Schedule | None = None  # None for a method that needs no gradient
+    dataset: str | None = None  # the one that it is made for, if that is not the default
     map_points: Annotated[int, Field(ge=100, le=10_000)] = 10_000  # test digits on each map
 
     @field_validator("model", mode="before")

@@ -1,4 +1,4 @@
-"""Named ways to train on noisy MNIST. Each shipped run comes from the recipe of its name."""
+"""Named ways to train, most on noisy MNIST. Each shipped run comes from the recipe of its name."""
 
 from typing import Any
 
@@ -50,6 +50,28 @@ _QUICK = (
     .changed(evaluations_per_epoch=4, evaluation_rows=1000, map_points=2000)
 )
 
+_SPOKEN = Recipe(
+    name="spoken-digits",
+    title="VCCA-cross on spoken and written digits",
+    dataset="spoken-digits",
+    model=CrossSettings(
+        jitter_kind="voice",
+        convolutions=((32, 2), (48, 1), (64, 2), (96, 1), (96, 1)),
+        pool_columns=True,
+        convolutions_y=((16, 2), (32, 2), (32, 2)),
+        n_private=8,
+        hidden=(96, 96),
+        hidden_y=(192, 192),
+        warp="none",
+        likelihoods=("gaussian", "bernoulli"),
+        decorrelation=200,
+        landmarks=500,
+    ),
+    schedule=Schedule(
+        epochs=60, batch_size=400, learning_rate=4e-3, weight_decay=0.05, epochs_per_evaluation=3
+    ),
+)
+
 # On our shorter schedules z needs more pull from view 2 to near the paper's error.
 _PULL: dict[str, Any] = {"view_weights": (1, 3)}
 _AUTOENCODER: dict[str, Any] = {"n_components": 50, "hidden": (512, 512), "view_weights": (1, 4)}
@@ -62,6 +84,7 @@ _MODELS = {"vcca": ("VCCA", 0), "vcca-private": ("VCCA-private", 30)}
 _ALL = [
     _QUICK,
     _cross("vcca-cross", "our variant, the app's default"),
+    _SPOKEN,
     _paper("vcca-private", "VCCA-private at width 512, view 2 weighted 3", **_PULL),
     _paper("vcca", "VCCA at width 512, view 2 weighted 3", n_private=0, **_PULL),
     _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0, **_PULL),

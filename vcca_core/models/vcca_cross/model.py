@@ -14,15 +14,19 @@ loss is not a bound on the likelihood.
 import math
 from typing import cast
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from vcca_core.arrays import OTHER, VIEWS, View
+from vcca_core.datasets.pairs import Pairs
 from vcca_core.models.base import Pass, TwoViewModel, warmed_up
 from vcca_core.models.distributions import Bernoulli, Likelihood, Posterior
+from vcca_core.models.inference import shared_means
 from vcca_core.models.orthogonality import squared_correlations
 from vcca_core.models.settings import Shapes
+from vcca_core.models.vcca_cross.landmarks import settled
 from vcca_core.models.vcca_cross.parts import ViewParts, on_sphere
 from vcca_core.models.vcca_cross.settings import CrossSettings
 
@@ -41,6 +45,8 @@ class CrossModel(TwoViewModel):
         self.shared_views = VIEWS if settings.z_from == "both" else VIEWS[:1]
         own = zip(VIEWS, settings.views(shapes), strict=True)
         self.views = nn.ModuleDict({view: ViewParts(settings, chosen) for view, chosen in own})
+        if settings.landmarks:
+            self.hold(landmarks=(settings.landmarks, settings.n_components))
 
     def parts(self, view: View) -> ViewParts:
         return cast(ViewParts, self.views[view])
@@ -93,6 +99,11 @@ class CrossModel(TwoViewModel):
         loss = error + warmed_up(progress, Z_WARM_UP) * kl_z + seen / len(values) * kl_h
         return terms | {"loss": loss, "kl_z": kl_z, f"kl_h_{view}": kl_h}, q_h.mean
 
+    def solve(self, pairs: Pairs, seed: int) -> None:
+        if count := self.settings.landmarks:
+            rows = np.resize(np.random.default_rng(seed).permutation(len(pairs)), count)
+            self.store(landmarks=shared_means(self, "y", pairs.y[rows]))
+
     def shared(self, view: View, values: Tensor) -> Posterior:
         return self.parts(view).shared(values)
 
@@ -105,6 +116,8 @@ class CrossModel(TwoViewModel):
 
     def decode(self, view: View, z: Tensor, h: Tensor | None) -> Likelihood:
         assert h is not None
+        if view == "y" and self.settings.landmarks:
+            z = settled(z, self.get_buffer("landmarks"))
         return self.parts(view).decode(z, h)
 
     def expected_other(self, view: View, values: Tensor) -> Tensor:

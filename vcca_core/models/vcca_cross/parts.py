@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from vcca_core.models.distributions import Bernoulli, Gaussian, Likelihood, Posterior
 from vcca_core.models.networks import MLP, ConvNet
+from vcca_core.models.networks.voices import other_voices
 from vcca_core.models.networks.warps import KNOTS, jitter, warp
 from vcca_core.models.vcca_cross.settings import CrossSettings, ViewSettings
 
@@ -25,7 +26,7 @@ class ViewParts(nn.Module):
         self.learns_z_variance = own.infers_z and settings.z_from == "x"
         codes = 2 * z if self.learns_z_variance else z
         self.z_encoder: nn.Module = (
-            ConvNet(own.image, own.convolutions, codes)
+            ConvNet(own.image, own.convolutions, codes, own.pool_columns)
             if own.image and own.convolutions
             else MLP([columns, *hidden, codes], DENSE_DROPOUT)
         )
@@ -48,7 +49,9 @@ class ViewParts(nn.Module):
             self.field.start_near(0.0, spread=0)
 
     def shared(self, values: Tensor) -> Posterior:
-        if self.training and self.own.jitter:
+        if self.training and self.own.jitter and self.own.jitter_kind == "voice":
+            values = other_voices(self.images(values), self.own.jitter).flatten(1)
+        elif self.training and self.own.jitter:
             images = jitter(self.images(values), self.own.jitter, self.settings.elasticity)
             values = images.flatten(1)
         return self._posterior(self.z_encoder(*self._inputs(values)))
@@ -63,6 +66,8 @@ class ViewParts(nn.Module):
 
     def private(self, values: Tensor, z: Tensor) -> Posterior:
         """h is told z, so it has no need to say what the views share."""
+        if self.own.pool_columns:  # sorted, each row keeps its values and loses their places
+            values = self.images(values).sort(-1).values.flatten(1)
         inputs = (
             [values - self.centre, on_sphere(z)] if self.own.infers_z else [values - self.centre]
         )

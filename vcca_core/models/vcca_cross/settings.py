@@ -7,9 +7,11 @@ from pydantic import Field
 
 from vcca_core.models import settings as common
 from vcca_core.models.settings import ImageShape, Layers, Positive, Shapes, Weight, Width
+from vcca_core.readers.speech.spectrogram import BANDS, COLUMNS
 
 Convolutions = Annotated[tuple[tuple[Width, Literal[1, 2]], ...], Field(max_length=16)]
 Jitter = Annotated[float, Field(ge=0, le=3)]
+JitterKind = Literal["picture", "voice"]
 Likelihood = Literal["bernoulli", "gaussian"]
 Warp = Literal["none", "pose", "field"]
 
@@ -27,6 +29,8 @@ class ViewSettings(NamedTuple):
     warp: Warp
     likelihood: Likelihood
     error_weight: float
+    jitter_kind: JitterKind = "picture"
+    pool_columns: bool = False
 
 
 class CrossSettings(common.MethodSettings):
@@ -52,10 +56,12 @@ class CrossSettings(common.MethodSettings):
     image_shape_y: ImageShape | None = None
     convolutions: Convolutions = ((32, 2), (32, 1), (64, 2), (64, 1))
     convolutions_y: Convolutions = ((16, 2), (16, 1), (32, 2), (32, 1))
+    pool_columns: bool = False
     hidden: Layers = (512, 512)
     hidden_y: Layers = (256, 256)
     jitter: Jitter = 1.0
     jitter_y: Jitter = 1.0
+    jitter_kind: JitterKind = "picture"
     warp: Warp = "field"
     warp_y: Warp = "field"
     likelihoods: tuple[Likelihood, Likelihood] = ("bernoulli", "gaussian")
@@ -69,6 +75,7 @@ class CrossSettings(common.MethodSettings):
     private_kl_weight: Positive = 1.0
     decorrelation: Weight = 10.0
     consistency: Weight = 1.0
+    landmarks: Annotated[int, Field(ge=0, le=10_000)] = 0
 
     @property
     def variant(self) -> str:
@@ -107,8 +114,10 @@ class CrossSettings(common.MethodSettings):
                 infers_z=True,
                 n_private=self.n_private,
                 convolutions=self.convolutions,
+                pool_columns=self.pool_columns,
                 hidden=self.hidden,
                 jitter=self.jitter,
+                jitter_kind=self.jitter_kind,
                 warp=self.warp,
                 likelihood=self.likelihoods[0],
                 error_weight=self.error_weight,
@@ -133,4 +142,11 @@ class CrossSettings(common.MethodSettings):
             raise ValueError(
                 "VCCA-cross needs values in [0, 1] in both views, and as view 1 grey square images "
                 "or images of the given image_shape. For other data use VCCA."
+            )
+        if self.landmarks and self.z_from != "both":
+            raise ValueError('Landmarks are the z of view 2, so they need z_from="both".')
+        if self.jitter_kind == "voice" and self.views(shapes)[0].image != (1, BANDS, COLUMNS):
+            raise ValueError(
+                f'jitter_kind="voice" needs as view 1 the {BANDS} by {COLUMNS} spectrograms that '
+                "read_speech gives."
             )

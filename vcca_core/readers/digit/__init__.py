@@ -11,6 +11,7 @@ def read_digit(source: Source) -> Array:
 
     `source` is a path, an open binary file or its bytes. A ValueError names what is wrong.
     """
+    from vcca_core.readers.digit.ink import find_ink  # here, because it loads torch
 
     image = open_image(source)
     digit = already_mnist(image)

@@ -2,9 +2,10 @@
 
 from vcca_core.arrays import Array
 from vcca_core.readers.sources import Source
-from vcca_core.readers.speech.sound_file import open_sound
 from vcca_core.readers.speech.spectrogram import to_spectrogram
 from vcca_core.readers.speech.word import find_word
+
+__all__ = ["read_speech", "read_word", "to_spectrogram"]
 
 
 def read_speech(source: Source) -> Array:
@@ -18,4 +19,6 @@ def read_speech(source: Source) -> Array:
 
 def read_word(source: Source) -> Array:
     """The samples of the word alone, at 8 kHz."""
+    from vcca_core.readers.speech.sound_file import open_sound  # it loads a C library
+
     return find_word(open_sound(source))

@@ -45,6 +45,8 @@ def as_wav(samples: Array) -> bytes:
 
 def _decode(content: bytes) -> tuple[Array, int]:
     """(channels, samples) and their rate. The length in a header may be missing or wrong."""
+    if content[4:8] == b"ftyp" or content.startswith(b"\x1a\x45\xdf\xa3"):  # as phones record
+        raise ValueError("M4A, MP4 and WebM cannot be read. Save it as WAV, FLAC, OGG or MP3.")
     try:
         file = _Stream(io.BytesIO(content))
     except soundfile.SoundFileError:

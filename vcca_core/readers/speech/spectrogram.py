@@ -30,7 +30,7 @@ def band_powers(samples: Array) -> Array:
     """(frames, bands), the lowest band first. Frame n is centred on sample n * HOP."""
     brightened = np.diff(samples, prepend=samples[0]) + 0.1 * samples  # speech falls with pitch
     frames = sliding_window_view(np.pad(brightened, WINDOW // 2), WINDOW)[::HOP]
-    spectra = np.fft.rfft(frames * np.hanning(WINDOW), _FFT)
+    spectra = np.fft.rfft((frames - frames.mean(1, keepdims=True)) * np.hanning(WINDOW), _FFT)
     powers: Array = (spectra.real**2 + spectra.imag**2) @ _filters()
     return powers
 

@@ -27,7 +27,7 @@ def find_word(samples: Array) -> Array:
         raise ValueError("The recording is too short to hold a word.")
     powers = band_powers(samples).reshape(-1, _GROUPS, BANDS // _GROUPS).mean(2)
     powers = np.median(_around(powers, _CLICK), -1)
-    heard = powers.sum(1) >= 1e-8 * powers.sum(1).max()  # a microphone may come on late
+    heard = powers.sum(1) >= 1e-5 * powers.sum(1).max()  # a microphone may come on late
     noise = np.quantile(powers[heard], 0.15, axis=0).clip(max(1e-7 * powers.max(), 1e-20))
     excess = decibels(_around((powers / noise).clip(1), _CLICK / 3).mean((1, 2)))
     sounding, levels = excess > _ABOVE_NOISE, decibels((powers - noise).clip(0).sum(1))
