@@ -26,7 +26,7 @@ class ViewParts(nn.Module):
         self.learns_z_variance = own.infers_z and settings.z_from == "x"
         codes = 2 * z if self.learns_z_variance else z
         self.z_encoder: nn.Module = (
-            ConvNet(own.image, own.convolutions, codes, own.pool_columns)
+            ConvNet(own.image, own.convolutions, codes, pool_columns=own.pool_columns)
             if own.image and own.convolutions
             else MLP([columns, *hidden, codes], DENSE_DROPOUT)
         )

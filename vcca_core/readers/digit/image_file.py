@@ -11,7 +11,6 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from vcca_core.readers.sources import MAX_MEGABYTES as MAX_MEGABYTES
 from vcca_core.readers.sources import Source, read_bytes
 
 MAX_MEGAPIXELS = 64

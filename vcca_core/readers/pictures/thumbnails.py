@@ -9,8 +9,9 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from vcca_core.arrays import Array
-from vcca_core.readers.digit.image_file import FORMATS, MAX_MEGABYTES, MAX_MEGAPIXELS, open_image
+from vcca_core.readers.digit.image_file import FORMATS, MAX_MEGAPIXELS, open_image
 from vcca_core.readers.pictures.listing import File
+from vcca_core.readers.sources import MAX_MEGABYTES
 
 MIN_SIDE, MAX_SIDE = 8, 64
 MAX_GIGAPIXELS = 2  # to decode. A JPEG counts a sixteenth, as it is decoded at a smaller size.
