@@ -61,14 +61,15 @@ _SPOKEN = Recipe(
         convolutions_y=((16, 2), (32, 2), (32, 2)),
         n_private=8,
         hidden=(96, 96),
-        hidden_y=(192, 192),
+        hidden_y=(224, 224),
         warp="none",
         likelihoods=("gaussian", "bernoulli"),
-        decorrelation=200,
+        error_weight=25,
+        decorrelation=15,
         landmarks=500,
     ),
     schedule=Schedule(
-        epochs=60, batch_size=400, learning_rate=4e-3, weight_decay=0.05, epochs_per_evaluation=3
+        epochs=60, batch_size=400, learning_rate=5e-3, weight_decay=0.05, epochs_per_evaluation=3
     ),
 )
 

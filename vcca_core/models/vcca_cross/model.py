@@ -73,6 +73,9 @@ class CrossModel(TwoViewModel):
         self, view: View, values: Tensor, q_z: Posterior, progress: Tensor | float
     ) -> tuple[Terms, Tensor]:
         """The terms of a view that is redrawn from its own z, which learns nothing by it."""
+        if self.training and self.parts(view).own.jitter_kind == "voice":
+            # In another voice a word is often misheard, and h would learn to correct that z.
+            q_z = self.parts(view).shared_when_frozen(values)
         settings, z, z_mean = self.settings, q_z.sample(1)[0].detach(), q_z.mean.detach()
         q_h = self.parts(view).private(values, z)
         error, terms = self._error(view, values, z, q_h.sample(1)[0])
