@@ -18,6 +18,7 @@ class VCCALab(VCCACross):
         image_shape: (channels, height, width) of both views.
         codes: Outputs of the three z encoders, which see the shape, the outline and the colour.
         matching_share: Of the training, in which z learns. h and the decoder learn in the rest.
+        alignment: Weight of an extra pull between the codes of a pair.
         independence: Weight of a penalty on any link between z and h, even a bent one.
         inks: Whether a colour picture is drawn as one ink on one ground. False suits photographs.
 

@@ -139,8 +139,13 @@ class LabModel(CrossModel):
     def _mismatch(self, codes: Tensor) -> Tensor:
         """Of the codes of view 1 above those of view 2. Each encoder must match by itself."""
         x, y = (half.split(self.settings.codes, -1) for half in codes.chunk(2))
-        sharpness = (share * self.settings.sharpness for share in SHARPNESS)
-        return torch.stack([mismatch(*each) for each in zip(x, y, sharpness, strict=True)]).sum()
+        total = codes.new_zeros(())
+        for ours, theirs, share in zip(x, y, SHARPNESS, strict=True):
+            # Matching alone lets a private factor spread each cluster, which a probe can read.
+            apart = self.settings.alignment * (1 - (ours * theirs).sum(1)).mean()
+            sharpness = share * self.settings.sharpness
+            total = total + mismatch(ours, theirs, sharpness) + sharpness * apart
+        return total
 
     def _codes(self, values: Tensor) -> Tensor:
         return self.parts().codes(self.parts().glimpses(values))

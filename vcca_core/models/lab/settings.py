@@ -39,6 +39,7 @@ class LabSettings(CrossSettings):
     n_components: Width = 32
     codes: tuple[Width, Width, Width] = (16, 6, 3)
     matching_share: Annotated[float, Field(gt=0, lt=1)] = 0.375
+    alignment: Weight = 0.5
     independence: Weight = 60.0
     inks: bool = True
 
