@@ -211,7 +211,7 @@ def stored_results(name="t"):
     safetensors.numpy.save_file(results, path / "results.safetensors")
 
 
-@pytest.mark.parametrize(("spread", "is_unused"), [(0.01, True), (1, False)])
+@pytest.mark.parametrize(("spread", "is_unused"), [(0.01, True), (0.05, True), (0.2, False)])
 def test_an_unused_h_x_gets_a_note_instead_of_a_map(spread, is_unused):
     with stored_results() as results:
         results["h_x"] *= spread / results["h_x"].std(0)

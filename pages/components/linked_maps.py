@@ -49,6 +49,7 @@ def linked_maps(
         "names": [f"{heading} {name}" for name in ids[:count]] if ids.dtype == object else None,
         "palette": list(colours.palette),
         "legend": list(colours.legend),
+        "colouredBy": also[0].title if also else None,
         "onTop": colours.on_top,
         "images": images,
         "chosen": chosen,

@@ -43,6 +43,7 @@ def latent_maps(run: Run, chosen: int | None = None) -> Factor | None:
     st.caption(
         "t-SNE keeps near neighbours near. The size of a cluster and the distance between two "
         "clusters mean nothing."
+        + ("" if "h_x" in cache.maps(run) else f" This model has no {PRIVATE} to map.")
     )
     count = len(next(iter(maps.values())))
     coordinates = {name: values[:count] for name, values in rows.described.items()}
@@ -63,8 +64,6 @@ def _say_what_has_no_map(run: Run) -> None:
             st.info(f"{words} is unused: it is all but the same for every row. It has no map.")
     if "z" not in latents:
         st.info(NO_Z)
-    if "h_x" not in latents:
-        st.caption(f"This model has no {PRIVATE}, so there is no map of it.")
 
 
 def _latents(run: Run) -> bytes:

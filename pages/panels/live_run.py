@@ -64,7 +64,7 @@ def watch_curves(runs: dict[str, Run], terms: bool) -> None:
             charts = _charts(runs, rows, terms)
         with st.grid(2, min_column_width=340):
             for title, chart in charts.items():
-                st.image(chart, width="stretch", alt=title)
+                st.image(chart, width=520, alt=title)
         if charts:
             show.download_file("Download its history (CSV)", partial(_csv, chosen), "history.csv")
 

@@ -8,11 +8,13 @@ import streamlit as st
 
 from pages.shell import access, cache, models
 from vcca_core.analysis.maps import PERPLEXITY, tsne_map
+from vcca_core.analysis.traversals import UNUSED_VARIANCE
 from vcca_core.arrays import Array
 from vcca_core.runs.folder import Run
 
 PERPLEXITIES = (5, 10, PERPLEXITY, 50, 100)
-_UNUSED = 0.001  # the variance of a latent, where its prior has 1
+# Variances. The prior of h_x has 1, but some methods give z a much smaller scale of their own.
+_UNUSED = {"z": 0.001, "h_x": UNUSED_VARIANCE}
 
 _one_at_a_time = threading.Lock()
 
@@ -47,7 +49,7 @@ def stored_maps(run: Run) -> dict[str, Array]:
 def _is_unused(run: Run, name: str) -> bool:
     """The methods that need no gradient keep the data's units, however small."""
     variances = cache.results(run).get(f"variance_{name}", np.ones(1))
-    return run.config.recipe.model.by_gradient and bool(variances.max() < _UNUSED)
+    return run.config.recipe.model.by_gradient and bool(variances.max() < _UNUSED[name])
 
 
 def maps_at(run: Run, perplexity: int) -> dict[str, Array]:

@@ -4,6 +4,7 @@
 //   maps     [{name, title, xy (uint16 pairs), yours}]
 //   shades   for each point, an index (uint8) into `palette`; the shade `onTop` is never buried
 //   legend   a name for each colour or, for a ramp, for its two ends
+//   colouredBy  what the colours tell, for the downloaded picture
 //   noun     what a point is, such as "row"; `names`, if given, has a name for each
 //   facts    [{name, values (float32), unit} or {name, codes (uint16), names}], told on hover
 //   atlas    {perRow, width, height, tinted} or null: how to cut the image in .st-key-unseen_atlas
@@ -168,11 +169,19 @@ class Panel {
   nameClusters(pen) {
     const median = values => values.sort((a, b) => a - b)[values.length >> 1]
     const { classes, shades } = this.view
+    const taken = []
     for (const [shade, dots] of Map.groupBy(this.drawn, ({ i }) => shades[i])) {
       const name = classes[shade]
       const [x, y] = [median(dots.map(dot => dot.x)), median(dots.map(dot => dot.y))]
       const spread = median(dots.map(dot => Math.hypot((dot.x - x) / this.width, (dot.y - y) / this.height)))
-      if (dots.length >= 10 && spread < 0.16) this.write(pen, name.slice(0, 16), x, y, name.length > 2 ? 16 : 24)
+      if (dots.length < 10 || spread >= 0.16) continue
+      const [text, size] = [name.slice(0, 16), name.length > 2 ? 16 : 24]
+      const half = 0.35 * size * text.length
+      const isFree = at => taken.every(other => Math.abs(other.x - x) > other.half + half || Math.abs(other.y - at) >= size - 1)
+      const free = [y, y - size, y + size].find(isFree) // two classes may share a cluster
+      if (free === undefined) continue
+      taken.push({ x, y: free, half })
+      this.write(pen, text, x, clamp(free, size / 2, this.height - size / 2), size)
     }
   }
 
@@ -343,7 +352,7 @@ class View {
     this.part(".clear").hidden = !this.selected
     this.part(".status").textContent = this.selected
       ? this.describeLasso()
-      : "Point at a dot to see it in both maps. Draw a lasso around several to light them up."
+      : `Point at a dot to see it${this.panels.length > 1 ? " in both maps" : ""}. Draw a lasso around several to light them up.`
     this.panels.forEach(panel => panel.draw())
     this.drawTip()
   }
@@ -361,6 +370,7 @@ class View {
   // The maps side by side on white, under their titles and above their legend.
   save() {
     const { width, height } = this.panels[0]
+    const by = this.data.colouredBy ? `, coloured by ${this.data.colouredBy}` : ""
     const [line, total] = [32, width * this.panels.length]
     const canvas = document.createElement("canvas")
     const key = this.layOutLegend(canvas.getContext("2d"), total)
@@ -369,8 +379,8 @@ class View {
     pen.fillRect(0, 0, canvas.width / devicePixelRatio, canvas.height / devicePixelRatio)
     Object.assign(pen, { fillStyle: "#111", font: `bold ${FONT}` })
     this.panels.forEach((panel, i) => {
-      pen.fillText(panel.title, (i + 0.5) * width, line / 2)
-      for (const layer of [panel.points, panel.marks]) pen.drawImage(layer, i * width, line, width, height)
+      pen.fillText(panel.title + by, (i + 0.5) * width, line / 2, width)
+      for (const layer of panel.yours ? [panel.points, panel.marks] : [panel.points]) pen.drawImage(layer, i * width, line, width, height)
     })
     Object.assign(pen, { font: FONT, textAlign: "left" })
     for (const { colours, name, step, left, row } of key) {
