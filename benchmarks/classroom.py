@@ -59,8 +59,8 @@ class Visitor:
                 widget.string_array_value.data.append(self.random.choice(control.options).content)
             else:
                 widget.json_value = json.dumps({"png": self.random.choice(self.drawings)})
-        started = time.perf_counter()
-        await self._rerun(message)
+        self.controls, self.refreshes, started = [], {}, time.perf_counter()
+        await self.rerun(message)
         return time.perf_counter() - started
 
     async def look(self, until: float) -> None:
@@ -70,12 +70,12 @@ class Visitor:
                 break
             await asyncio.sleep(due - time.monotonic())
             self.refreshes[fragment] = due + interval, interval
-            await self._rerun(
+            await self.rerun(
                 BackMsg(rerun_script=ClientState(fragment_id=fragment, is_auto_rerun=True))
             )
         await asyncio.sleep(until - time.monotonic())
 
-    async def _rerun(self, message: BackMsg) -> None:
+    async def rerun(self, message: BackMsg) -> None:
         message.rerun_script.page_name, message.rerun_script.query_string = self.page, self.query
         await self.socket.send(message.SerializeToString())
         await asyncio.wait_for(self._read_page(), 120)
@@ -83,13 +83,10 @@ class Visitor:
     async def _read_page(self) -> None:
         while True:
             reply = ForwardMsg.FromString(await self.socket.recv(decode=False))
-            if reply.HasField("new_session") and not reply.new_session.fragment_ids_this_run:
+            if reply.HasField("script_finished"):
+                if reply.script_finished != reply.FINISHED_EARLY_FOR_RERUN:
+                    return
                 self.controls, self.refreshes = [], {}
-            if (
-                reply.HasField("script_finished")
-                and reply.script_finished != reply.FINISHED_EARLY_FOR_RERUN
-            ):
-                return
             if reply.HasField("auto_rerun"):
                 every = reply.auto_rerun.interval
                 self.refreshes[reply.auto_rerun.fragment_id] = time.monotonic() + every, every
@@ -124,7 +121,7 @@ async def lesson(url: str, pid: int, visitors: int, actions: int) -> None:
     async with connect(
         url.replace("http", "ws") + "/_stcore/stream", max_size=None, proxy=None
     ) as socket:
-        await Visitor(socket, 0, drawings).act()  # the lecturer is there first
+        await Visitor(socket, 0, drawings).rerun(BackMsg())  # the lecturer is there first
     server = psutil.Process(pid)
     while server.cpu_percent(1) > 5:  # it is warming up
         pass

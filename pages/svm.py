@@ -14,6 +14,7 @@ from vcca_core.reports.confusion import confusion_counts, worst_confusion
 from vcca_core.reports.pictures import wrapped
 
 AXES = "Rows are the true class, and columns the class that it was read as."
+KEY = {"read rightly": "#0b7a6e", "the commonest mistakes": "#bd1f01"}
 
 run = frame("Live SVM", *needs.MODEL)
 needs.require(run, needs.Need(few_labels.targets, "has no column of classes"))
@@ -52,6 +53,8 @@ with right:
     else:
         show.matrix("", counts, classes)
     st.caption(f"{AXES} The diagonal was read rightly.")
+    if found.picture:
+        show.legend(list(KEY.values()), KEY)
 
 if found.picture:
     with left:
@@ -69,8 +72,7 @@ if found.picture:
             show.picture(cell, "The images in the cell", width=560)
     with right:
         title = f"A linear SVM on {kind} of {run.name}: {accuracy:.1%} right. {summary}"
-        key = {"read rightly": "#0b7a6e", "the commonest mistakes": "#bd1f01"}
-        show.download("confusion-matrix", [(AXES, found.picture)], 1, title=title, legend=key)
+        show.download("confusion-matrix", [(AXES, found.picture)], 1, title=title, legend=KEY)
 with curves, st.spinner("Fitting an SVM for each number of labels"):  # last, as it is slowest
     drawn, described = few_labels.curves(run, target)
     st.image(drawn, width=560, alt=described)

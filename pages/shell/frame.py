@@ -1,6 +1,6 @@
 """What surrounds every page: navigation, the choice of model, a title and what to look for."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import streamlit as st
@@ -35,7 +35,12 @@ def frame(page: str, *needed: needs.Need, title: str | None = None, chooses: boo
                 st.html(f'<p class="group">{group}</p>')
                 with st.container(horizontal=True, width="content", gap=None, wrap=False):
                     for name in names:
-                        with st.container(width="content", key="here" if name == page else None):
+                        # A container for each link would slow every click.
+                        with (
+                            st.container(width="content", key="here")
+                            if name == page
+                            else nullcontext()
+                        ):
                             link(name, run=chosen)
         if access.is_host() and access.on_network():
             _invitation()
