@@ -66,9 +66,15 @@ def curves(run: Run, target: int) -> tuple[str, str]:
     return label_curves(accuracies, chance), f"Accuracy by number of labels. {'; '.join(words)}."
 
 
-@st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=128)
 def classify(run: Run, target: int, kind: str, count: int) -> Classified:
     """What an SVM that saw `count` labels makes of each test row."""
+    source = run.dataset if kind == "pixels" else run  # runs on the same rows have the same pixels
+    return _classified(source.identity, run, target, kind, count)
+
+
+@st.cache_resource(show_spinner=False, max_entries=80)
+def _classified(source: str, _run: Run, target: int, kind: str, count: int) -> Classified:
+    run = _run
     factor, shown, explored = targets(run)[target], cache.rows(run), models.load(run)
     pool, test = shown.labelled_and_test
     labels, truth = pool.factors[factor.name], test.factors[factor.name]

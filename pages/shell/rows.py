@@ -14,6 +14,7 @@ from vcca_core.datasets.views import Images
 from vcca_core.reports.pictures import atlas
 
 _ATLAS_WIDTH = 1400  # st.image would shrink a wider picture
+_POOL = 2000  # labelled images that are kept, of which the live SVM takes at most 1,000
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,10 @@ class Rows:
     def labelled_and_test(self) -> tuple[Pairs, Pairs]:
         only_test = self.dataset.shown_splits == ("test",)
         test = self.pairs if only_test else self.dataset.split("test")
-        return self.dataset.split(self.dataset.labelled_split), test
+        pool = self.dataset.split(self.dataset.labelled_split)
+        if len(pool) > _POOL and isinstance(self.dataset.views[0], Images):
+            pool = pool[np.arange(_POOL)]  # a copy, which lets the rest go
+        return pool, test
 
     def images(self, index: int = 0) -> Images:
         """For a page that has required them."""

@@ -30,6 +30,7 @@ def _prepare() -> None:
         for choices in product(few_labels.features(default), few_labels.LABEL_COUNTS):
             if matrix := few_labels.classify(default, 0, *choices).picture:
                 data_url(matrix)
-        few_labels.curves(default, 0)
+        for name in FEATURED:
+            few_labels.curves(shipped[name], 0)
         for run in shipped.values():
             data_url(comparison.small_map(run))

@@ -20,13 +20,13 @@ class LinearSVM:
     classes: Array
 
     @classmethod
-    def fit(cls, features: Array, labels: Array, c: float = 1.0) -> LinearSVM:
+    def fit(cls, features: Array, labels: Array, c: float = 1.0, dual: bool = False) -> LinearSVM:
         classes, counts = np.unique(labels, return_counts=True)
         if len(classes) == 1 or not features.shape[1]:  # it can only name the commonest
             return cls(
                 np.zeros((1, features.shape[1])), np.zeros(1), classes[[counts.argmax()] * 2]
             )
-        svm = _svm(c).fit(features, labels)
+        svm = _svm(c, dual).fit(features, labels)
         return cls(svm.coef_, svm.intercept_, svm.classes_)
 
     @classmethod
@@ -61,10 +61,11 @@ def one_versus_one(
     return predict
 
 
-def _svm(c: float) -> Any:
+def _svm(c: float, dual: bool = False) -> Any:
     from sklearn.svm import LinearSVC
 
-    return LinearSVC(C=c, dual=False, tol=1e-3)
+    # The two solvers measure their tolerance differently. 0.1 is liblinear's own for the dual.
+    return LinearSVC(C=c, dual=dual, tol=0.1 if dual else 1e-3, random_state=0)
 
 
 def balanced_rows(labels: Array, count: int) -> Array:

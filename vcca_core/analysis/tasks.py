@@ -48,7 +48,9 @@ class Outcome(NamedTuple):
 def scaled_svm(features: Array, labels: Array, new: Array) -> Array:
     """An SVM's classes for `new` rows, whatever the units of the features."""
     scaled = Splits(features, features[:0], new).scaled()
-    return LinearSVM.fit(scaled.train, labels).predict(scaled.test)
+    # On a few rows of pixels, the dual problem has the same answer ten times sooner.
+    is_wide = features.shape[1] > max(100, len(features) / 2)
+    return LinearSVM.fit(scaled.train, labels, dual=is_wide).predict(scaled.test)
 
 
 def regression(

@@ -52,4 +52,4 @@ def confusion_picture(
         ink = ("white", image) if view.channels == 1 else (image, None)
         picture.paste(ink[0], (left + 10, top + 2), ink[1])
         pen.text((left + _CELL / 2 - 1, top + _CELL - 12), str(count), "white", small, "mm")
-    return picture
+    return picture.quantize(256, Image.Quantize.FASTOCTREE)  # a quarter of the memory
