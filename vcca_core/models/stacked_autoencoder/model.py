@@ -59,7 +59,8 @@ class StackedModel(JointModel):
         super().__init__(settings.n_components)
         self.settings, self.has_phases = settings, settings.pretraining > 0
         self.stack_x, self.stack_y = (Stack(s, settings.hidden, self.sizes["z"]) for s in shapes)
-        self.stacks, self.top = {"x": self.stack_x, "y": self.stack_y}, self.stack_x.top
+        self.stacks: dict[View, Stack] = {"x": self.stack_x, "y": self.stack_y}
+        self.top = self.stack_x.top
 
     def start_from(self, x: Tensor, y: Tensor) -> None:
         self.stack_x.start_from(x)
