@@ -26,7 +26,7 @@ from vcca_core.paths import shipped_runs_folder
 from vcca_core.reports.scores import OWN_TASKS, OwnTask, own_tasks
 from vcca_core.runs import files
 
-BITS = (8, 16, 32, 64)
+BITS = (16, 32, 64)
 Found = Iterator[tuple[str, float, str, float]]  # the task, its score, a baseline and its score
 
 
@@ -42,8 +42,13 @@ class Rows:
 
 def mfeat(folder: Path) -> tuple[Rows, Array]:
     """Zernike moments and pixels of numerals, and which of them are for the test."""
-    moments, pixels = (example(name).read().values for name in ("zer", "pix"))
-    rows = Rows(moments[:, :-1], pixels[:, :-1] / pixels[:, :-1].max(), pixels[:, -1].astype(int))
+    tables = [example(name).read() for name in ("zer", "pix")]
+    columns = {name: t.values[:, place] for t in tables for place, name in enumerate(t.columns)}
+    moments, pixels = (
+        np.stack([values for name, values in columns.items() if name.startswith(view)], 1)
+        for view in ("zer_", "pix_")
+    )
+    rows = Rows(moments, pixels / pixels.max(), columns["digit"].astype(int))
     return rows, np.arange(len(pixels)) % 4 == 0
 
 
@@ -64,7 +69,7 @@ def ridge(x: Array, y: Array) -> Any:
 
 
 def logistic(x: Array, labels: Array) -> Any:
-    return make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=1000)).fit(x, labels)
+    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)).fit(x, labels)
 
 
 def dbm(train: Rows, test: Rows) -> Found:
