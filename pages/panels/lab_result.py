@@ -38,7 +38,7 @@ class _Pictures:
 def watch(run: Run, dataset: Lab) -> None:
     before = status(run).state
 
-    @st.fragment(run_every=None if before != "running" else 1 if access.is_host() else 2)
+    @st.fragment(run_every=None if before != "running" else 0.5 if access.is_host() else 2)
     def panel() -> None:
         if (now := status(run)).state != before:
             st.rerun()

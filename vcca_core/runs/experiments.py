@@ -88,6 +88,7 @@ def _recipe(dataset: Lab, method: str, shape: ViewShape) -> Recipe:
         epochs=epochs,
         evaluations_per_epoch=max(EVALUATIONS // epochs, 1),
         epochs_per_evaluation=max(epochs // EVALUATIONS, 1),
+        first_evaluation=10,
         evaluation_rows=100,
     )
     name = "lab" if method == "lab" else f"lab-{method}"

@@ -178,4 +178,5 @@ def _stretches(schedule: Schedule, per_epoch: int, phases: list[int]) -> Iterato
     parts = min(schedule.evaluations_per_epoch, per_epoch)
     count = schedule.epochs * parts
     ends = [*range(0, count, schedule.epochs_per_evaluation), count]
-    return pairwise(sorted({*phases, *(end * per_epoch // parts for end in ends)}))
+    early = min(schedule.first_evaluation or 0, phases[-1])
+    return pairwise(sorted({early, *phases, *(end * per_epoch // parts for end in ends)}))

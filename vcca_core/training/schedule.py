@@ -19,6 +19,7 @@ class Schedule(Settings):
     weight_decay: Weight = 0.0
     evaluations_per_epoch: Annotated[int, Field(ge=1, le=100)] = 1
     epochs_per_evaluation: Annotated[int, Field(ge=1)] = 1  # more where an epoch is a blink
+    first_evaluation: Annotated[int, Field(ge=1)] | None = None  # an early one, after so many steps
     # With it, training stops after this many evaluations with no better loss, and keeps the best.
     patience: Annotated[int, Field(ge=1)] | None = None
     evaluation_rows: Annotated[int, Field(ge=100)] = 10_000  # at most, of the tuning split

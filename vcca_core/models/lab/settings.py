@@ -11,11 +11,11 @@ from vcca_core.models.vcca_cross.settings import Convolutions, CrossSettings
 
 STEPS, BATCH, MAX_EPOCHS = 1680, 128, 200
 HELD_BACK = 0.1  # of the training rows, to test the directions of z on
-# Of VCCA-cross. Here both views have the networks of view 1.
-_UNUSED = (
-    *("z_from", "n_private_y", "image_shape_y", "convolutions_y", "hidden_y", "jitter_y"),
-    *("warp", "warp_y", "likelihoods", "error_weight", "cross_weight"),
-)
+# The settings of VCCA-cross that apply. Both views have the networks of view 1.
+_USED = {
+    *("method", "n_components", "z_noise", "n_private", "image_shape", "convolutions", "hidden"),
+    *("jitter", "layer_norm", "matching", "sharpness", "private_kl_weight", "decorrelation"),
+}
 
 
 def epochs_for(rows: int) -> int:
@@ -50,11 +50,11 @@ class LabSettings(CrossSettings):
     sharpness: Positive = 7.0
     private_kl_weight: Positive = 1.5
     decorrelation: Weight = 2.0
-    consistency: Annotated[Weight, Field(le=0)] = 0.0
+    consistency: Weight = 0.0
 
     @model_validator(mode="after")
     def _treats_both_views_alike(self) -> Self:
-        for name in _UNUSED:
+        for name in CrossSettings.model_fields.keys() - _USED:
             if getattr(self, name) != type(self).model_fields[name].default:
                 raise ValueError(f"the Lab's model has no use for {name}")
         return self
