@@ -3,6 +3,14 @@
 import subprocess
 import sys
 
-for line in ("features", "clicks", "classroom", "classroom --training", "training", "baselines"):
+for line in (
+    "features",
+    "tables",
+    "clicks",
+    "classroom",
+    "classroom --training",
+    "training",
+    "baselines",
+):
     print(f"\n## {line}\n", flush=True)
     subprocess.run([sys.executable, "-m", *f"benchmarks.{line}".split()], check=True)

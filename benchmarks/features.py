@@ -2,8 +2,8 @@
 
     python -m benchmarks.features
 
-The command's time includes starting Python. `benchmarks.clicks` times the pages. The tables have
-30 and 20 columns, of which half follow four shared factors through a bend.
+The command's time includes starting Python. `benchmarks.clicks` times the pages, and
+`benchmarks.tables` the commands for tables.
 """
 
 import subprocess
@@ -20,26 +20,22 @@ import psutil
 
 import vcca_core as vc
 from tests.photos import photo, saved
-from vcca_core.arrays import Array
 from vcca_core.datasets.noisy_mnist import mnist
-from vcca_core.reports.export import to_csv
 from vcca_core.runs.folder import Run
 
-ROWS = (2_000, 100_000, 1_000_000)
 
-
-def command(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the most gigabytes that it was seen to hold."""
-    started, peak = time.perf_counter(), 0
+def command(*arguments: object) -> tuple[float, float, float]:
+    """Seconds, seconds of processor time, and the most gigabytes that it was seen to hold."""
+    started, busy, peak = time.perf_counter(), 0.0, 0
     line = [sys.executable, "-m", "vcca_core", *map(str, arguments)]
     process = psutil.Popen(line, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, process.memory_info().rss)
+            peak, busy = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
         time.sleep(0.01)
     if process.returncode:
         sys.exit(f"{line} failed.")
-    return time.perf_counter() - started, peak / 1e9
+    return time.perf_counter() - started, busy, peak / 1e9
 
 
 def report(feature: str, arguments: list[object] | None, call: Callable[[], object] | None) -> None:
@@ -79,49 +75,9 @@ def digits(folder: Path) -> None:
     )
 
 
-def views(rows: int) -> list[Array]:
-    random = np.random.default_rng(rows)
-    shared, found = random.normal(size=(rows, 4)), []
-    for half in (15, 10):
-        private = random.normal(size=(rows, 3)) @ random.normal(size=(3, half))
-        signal = np.hstack([2 * np.tanh(shared @ random.normal(size=(4, half))), private])
-        found.append((signal + 0.3 * random.normal(size=signal.shape)).round(4))
-    return found
-
-
-def tables(folder: Path) -> None:
-    headings = [
-        "Rows",
-        "`vcca fit`, s",
-        "An epoch, s",
-        "Peak GB",
-        "`vcca encode`, s",
-        "`transform`, s",
-    ]
-    print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
-    for rows in ROWS:
-        x, y = views(rows)
-        for name, values in (("x", x), ("y", y)):
-            (folder / f"{name}.csv").write_bytes(to_csv({"id": np.arange(rows), name: values}))
-        run = Run(folder / f"rows-{rows}")
-        seconds, peak = command("fit", folder / "x.csv", folder / "y.csv", "--out", run.path)
-        last, model = run.history()[-1], vc.load(run.path)
-        epoch = (last["seconds"] - last["evaluation_seconds"]) / last["epoch"]
-        encode, _ = command(
-            "encode", run.path, folder / "x.csv", "--out", folder / "z.csv", "--force"
-        )
-        transform = timeit.timeit(lambda: model.transform(x), number=1)  # noqa: B023
-        print(
-            f"| {rows:,} | {seconds:.0f} | {epoch:.3g} | {peak:.2f} "
-            f"| {encode:.1f} | {transform:.2g} |",
-            flush=True,
-        )
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         digits(Path(scratch))
-        tables(Path(scratch))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The defaults on public data sets, through the same steps as `vcca fit`.
+"""Cross-validated scores on public data sets, through the same steps as `vcca fit`.
 
     python -m benchmarks.public_data FOLDER [NAME ...]
 
@@ -40,10 +40,10 @@ def fit(name: str, data: PairedTables, repeats: Iterable[dict[str, Any]], **opti
             run = plan_fit(data, **options, **repeat).write(Path(scratch))
             recipe, seed = run.config.recipe, run.config.seed
             found.append(train_run(run.path, recipe, seed, Hardware.choose(), resume=True).scores())
-    for task in ("label", "retrieval"):
+    for task in ("view_2_", "retrieval_", "label_from_"):
         keys = [key for key in found[0] if key.startswith(task)]
-        means = (f"{k.partition('_')[2]} {np.mean([s[k] for s in found]):.3f}" for k in keys)
-        print(f"{name}, {task}: {', '.join(means)}", flush=True)
+        means = (f"{k.removeprefix(task)} {np.mean([s[k] for s in found]):.3f}" for k in keys)
+        print(f"{name}, {task.replace('_', ' ').strip()}: {', '.join(means)}", flush=True)
 
 
 def paired(x: dict[str, Array], y: dict[str, Array], **layout: Any) -> PairedTables:
@@ -99,6 +99,7 @@ def fsdd(folder: Path) -> None:
         f"fsdd, {len(names):,} frames",
         data,
         ({"fold": fold} for fold in (1, 3, 5)),
+        method="vcca-private",
         settings={"stds": (1.0, 0.1), "epochs": 15},
     )
 

@@ -268,3 +268,13 @@ def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch, fault):
     small = [outcome(*files) for files in pairs]
     monkeypatch.setattr("vcca_core.readers.tables.text.LARGE", 0)
     assert [outcome(*files) for files in pairs] == small
+
+
+def test_slips_in_categories_are_named_and_dates_as_numbers_left_out(tmp_path):
+    folder = Path(__file__).parent / "cases/tables"
+    x = pd.read_csv(folder / "clean.x.csv")
+    x = x.assign(soil=["Sand.", *["sand", "clay", "peat"] * 13], date=45_000 + x.index % 7 * 3)
+    x.to_csv(tmp_path / "x.csv", index=False)
+    found = vc.read_tables(tmp_path / "x.csv", folder / "clean.y.csv")
+    assert "'Sand.' and 'sand' in 'soil' are taken as two" in " ".join(found.notes)
+    assert "date" not in found.X

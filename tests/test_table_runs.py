@@ -86,6 +86,8 @@ def test_shuffled_pairs_share_nothing(tmp_path):
     assert "No relation" in output
     assert "better" not in output
     assert vc.load(run.path).n_components_ == 0
+    predicted = vcca("predict", run.path, tmp_path / "x.csv", "--out", tmp_path / "new.csv")
+    assert "do not trust" in predicted.output
     assert vcca("report", run.path, "--out", tmp_path / "report.html").exit_code == 0
 
 

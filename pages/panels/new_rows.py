@@ -9,6 +9,7 @@ from pages.shell.words import as_text
 from vcca_core.arrays import OTHER, Array, View
 from vcca_core.readers.tables.files import FORMATS, TableFile
 from vcca_core.reports.export import to_csv
+from vcca_core.reports.findings import prediction_warning
 from vcca_core.runs.folder import Run
 
 _PREDICT = "Predict view 2"
@@ -26,6 +27,8 @@ def new_rows(run: Run) -> None:
         else "Each missing cell is inferred from the rest of its row, and from the other view if "
         "you give that too. Known cells stay as they are."
     )
+    if task == _PREDICT and (warning := prediction_warning(run)):
+        st.warning(warning)
     with st.container(horizontal=True):
         files = {
             view: _upload(f"Rows of view {number}", view)

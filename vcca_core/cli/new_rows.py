@@ -51,9 +51,13 @@ def predict(
     """Predict view 2, in its own units and with intervals, for each row of a table of view 1."""
 
     def columns(found: Run, file: TableFile) -> dict[str, Array]:
+        from vcca_core.reports.findings import prediction_warning
         from vcca_core.runs.encoding import predict_table
 
-        return predict_table(found, file, id_column, level)
+        predicted = predict_table(found, file, id_column, level)
+        if warning := prediction_warning(found):
+            typer.echo(warning, err=True)
+        return predicted
 
     _write(run, table, out, force, columns)
 

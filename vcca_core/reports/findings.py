@@ -59,6 +59,15 @@ def sizes_sentence(run: Run) -> str:
     return f"{text}."
 
 
+def prediction_warning(run: Run) -> str:
+    """Empty unless the run's assessment speaks against its predictions."""
+    if run.dataset.known_to_be_related or not run.dataset.shown_splits:
+        return ""
+    if assessment_of(run).predicts:
+        return ""
+    return "On held-out rows this run did not clearly beat chance, so do not trust its predictions."
+
+
 def view_names(run: Run) -> list[str]:
     """Of a run on tables, as in "View 1: genes.csv"."""
     files = cast(Tables, run.dataset).origin.files

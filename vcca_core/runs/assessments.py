@@ -26,6 +26,10 @@ class _OneSplit(Assessment, frozen=True):
         return self.p_value <= 0.01 and self._explained > 0
 
     @property
+    def predicts(self) -> bool:
+        return self.related
+
+    @property
     def answer(self) -> list[str]:
         found = f"a relation: view 1 explains {self._explained:.0%} of view 2"
         return [

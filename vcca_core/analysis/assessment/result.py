@@ -62,6 +62,11 @@ class Assessment(BaseModel, frozen=True):
         return self.p_value <= SIGNIFICANCE
 
     @property
+    def predicts(self) -> bool:
+        """Whether the model predicts view 2 clearly better than chance."""
+        return self.related and _above_chance(self._scores("view 2")["z"])
+
+    @property
     def scores(self) -> pd.DataFrame:
         """By task and features: the metric, the score, its interval and the chance level."""
         return pd.DataFrame(map(dict, self.score_list)).set_index(["task", "features"])
@@ -98,7 +103,7 @@ class Assessment(BaseModel, frozen=True):
             ]
         if self._scores("label"):
             sentences.append(self._label())
-        elif self.related and _above_chance(self._scores("view 2")["z"]):
+        elif self.predicts:
             sentences.append(f"That is {self.standing('view 2')}.")
         return sentences
 

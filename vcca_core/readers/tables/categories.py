@@ -1,6 +1,7 @@
 """Columns of categories in a view, which become a column of zeros and ones for each category."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -35,6 +36,16 @@ def categories_in(column: str, cells: Array) -> tuple[str, ...]:
         return ()
     is_few = 2 <= len(found) <= min(MAX_CATEGORIES, filled / 3)
     return tuple(found) if is_few and 2 * filled >= len(cells) else ()
+
+
+def spelt_alike(names: Sequence[str]) -> tuple[str, str] | None:
+    """Two that may be one. They are not merged, as the genotypes AA and Aa show."""
+    seen: dict[str, str] = {}
+    for name in names:
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        if seen.setdefault(plain, name) != name:
+            return seen[plain], name
+    return None
 
 
 def indicator_names(column: str, categories: Categories) -> list[str]:

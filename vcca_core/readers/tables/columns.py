@@ -1,5 +1,6 @@
 """Which columns of paired tables are labels, which are features, and which are neither."""
 
+import re
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from vcca_core.arrays import Array, codes, is_sparse
 from vcca_core.readers.tables import missing, roles
-from vcca_core.readers.tables.categories import MAX_CATEGORIES, categories_of
+from vcca_core.readers.tables.categories import MAX_CATEGORIES, categories_of, spelt_alike
 from vcca_core.readers.tables.links import named_alike, plain_name
 from vcca_core.readers.tables.table import Table, TableError, listed, missing_column
 
 _FEW_CLASSES = 200
+_DATE = re.compile(r"(?i)(.*[ _.-])?date")  # which a spreadsheet may have saved as a number
 
 
 def matching(patterns: Sequence[str], tables: Sequence[Table]) -> list[str]:
@@ -126,19 +128,27 @@ def features(
     """The columns to learn from, and the categories of those that hold text."""
     free = [column for column in table.columns if column not in taken]
     ids = [column for column in free if roles.is_id(table, column)]
+    dates = [column for column in free if column in table.places and _DATE.fullmatch(column)]
     text = [column for column in free if column not in table.places and column not in ids]
     categories = {column: names for column in text if (names := categories_of(table, column))}
     text = [column for column in text if column not in categories]
     empty = [column for column in _empty_columns(table) if column not in taken]
     for columns, what in (
         (ids, "not features, as they look like IDs or an index"),
+        (dates, "not features, as they are named as dates"),
         (text, "not features, as they hold no numbers"),
         (empty, "not features, as they have no values"),
         (list(categories), "each category becomes a column of zeros and ones in"),
     ):
         if columns:
             notes.append(f"{table.name}: {what}: {listed(columns)}.")
-    left_out = {*ids, *text, *empty}
+    for column, names in categories.items():
+        if alike := spelt_alike(names):
+            notes.append(
+                f"{table.name}: {alike[0]!r} and {alike[1]!r} in {column!r} are taken as two "
+                "categories. If they are one, spell them alike."
+            )
+    left_out = {*ids, *dates, *text, *empty}
     found = [column for column in free if column not in left_out]
     if not found:
         raise TableError(
