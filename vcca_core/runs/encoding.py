@@ -33,17 +33,17 @@ def predict_table(
     run: Run, file: TableFile, id_column: str | None = None, level: float = 0.9
 ) -> dict[str, Array]:
     """View 2 in its own units and, if the method has them, the ends of each column's interval."""
-    (rows, scaled), model, target = (
-        _read(run, file, "x", id_column),
-        run.model(),
-        _columns(run, "y"),
-    )
+    rows, scaled = _read(run, file, "x", id_column)
+    model, target = run.model(), _columns(run, "y")
     if "x" not in model.shared_views or "y" not in model.decoded_views:
         raise RunError(f"{run.config.recipe.model.label} cannot predict view 2.")
-    names, predicted = target.measures(), target.show(inference.expected_other(model, "x", scaled))
+    # More digits would double the file, and tell nothing unless a column lies far from 0.
+    is_far = (abs(target.scaling.centre) > 1000 * target.scaling.spread).any()
+    names, precision = target.measures(), np.float64 if is_far else np.float32
+    predicted = target.show(inference.expected_other(model, "x", scaled)).astype(precision)
     found = dict(zip(names, predicted.T, strict=True))
     for end, values in zip(("low", "high"), model.interval("x", scaled, level) or (), strict=False):
-        ends = zip(names, target.show(values).T, strict=True)
+        ends = zip(names, target.show(values).astype(precision).T, strict=True)
         found |= {_unused(f"{name}_{end}", found): column for name, column in ends}
     return _joined(rows.described, found)
 
