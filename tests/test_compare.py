@@ -47,6 +47,16 @@ def test_methods_are_grouped_and_sorted_with_their_variants_and_purposes():
     assert {run.name for runs in listed.values() for run in runs} >= LECTURE
 
 
+def test_no_two_variants_of_a_method_have_the_same_name():
+    names = []
+    for row in table_rows():
+        if row.td and "style" in row.td.attrs:
+            assert row.td.contents[0] not in names
+            names.append(row.td.contents[0])
+        else:
+            names = []
+
+
 def test_each_of_the_lectures_systems_is_shown_on_its_own_task():
     rows = table_rows(show="Own tasks")
     assert {task.method for task in own_tasks()} == LECTURE

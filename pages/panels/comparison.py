@@ -13,7 +13,7 @@ from vcca_core.datasets.factors import Factor
 from vcca_core.models.registry import find_method
 from vcca_core.reports.colours import Colouring, by_factor, by_number
 from vcca_core.reports.scatter import scatter
-from vcca_core.reports.scores import GROUPS, Measure, OwnTask, measures, ranked
+from vcca_core.reports.scores import GROUPS, Measure, OwnTask, differences, measures, ranked
 from vcca_core.runs.folder import Run
 
 _POINTS = 2000
@@ -35,7 +35,8 @@ def ranking(runs: Sequence[Run]) -> tuple[list[str], list[Sequence[str]], list[R
             if len(variants) > 1:
                 rows.append([f"{method}\n{purpose}"])
             for run in variants:
-                label, caveat = method_name(run), run.config.recipe.model.caveat
+                label = ", ".join([method_name(run), *differences(run, variants)[:3]])
+                caveat = run.config.recipe.model.caveat
                 if len(variants) > 1:
                     label = f"\t{label.removeprefix(method).lstrip(', ') or 'the usual'}\n{caveat}"
                 else:
@@ -68,7 +69,7 @@ def own_task_table(tasks: Sequence[OwnTask]) -> None:
             [task.task, f"{task.score:.3f}", f"{task.baseline_score:.3f}", task.baseline]
             for task in found
         )
-    show.table(["Task", "Score", "Beside it", "From"], rows)
+    show.table(["Task", "Score", "The baseline's", "Baseline"], rows)
 
 
 def overlap_table(runs: Mapping[Run, str]) -> None:

@@ -85,6 +85,21 @@ def ranked(runs: Iterable[Run], key: str) -> dict[Group, dict[str, list[Run]]]:
     return {group: methods for group, methods in groups.items() if methods}
 
 
+def differences(run: Run, runs: Iterable[Run]) -> list[str]:
+    """The settings that tell a run from those with the same label and variant, as "dropout 0"."""
+    model = run.config.recipe.model
+    twins = [
+        other.model_dump()
+        for other in (each.config.recipe.model for each in runs)
+        if (other.label, other.variant) == (model.label, model.variant)
+    ]
+    return [
+        f"{name.replace('_', ' ')} {format(value, 'g' if isinstance(value, float) else '')}"
+        for name, value in model.model_dump().items()
+        if any(twin.get(name) != value for twin in twins)
+    ]
+
+
 def training_in_words(runs: Iterable[Run]) -> str:
     """What ends the sentence "They train ...": their epochs, and the sizes that tell them apart."""
     recipes = [run.config.recipe for run in runs]

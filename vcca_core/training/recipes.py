@@ -129,7 +129,7 @@ _ALL = [
             ("hashing", {}),
         )
     ),
-    _baseline("deep-mf", _brief(6)),
+    _baseline("deep-mf", _brief(6), visual=0.01, semantic=0.01, ridge=1e-3, sparsity=1e-3),
     *(_baseline(name, n_components=30) for name in ("k-means", "nmf", "semi-nmf", "convex-nmf")),
     _baseline("deep-semi-nmf", n_components=30, hidden=(100,)),
 ]

@@ -15,10 +15,10 @@ class DeepMFSettings(MethodSettings):
     method: Literal["deep-mf"] = "deep-mf"
     n_components: Width = 32
     hidden: AnyLayers = (128,)
-    visual: Weight = 0.01
-    semantic: Weight = 0.01
-    ridge: Weight = 1e-3
-    sparsity: Weight = 1e-3
+    visual: Weight = 1e-3
+    semantic: Weight = 1e-3
+    ridge: Weight = 1e-4
+    sparsity: Weight = 1e-4
 
     @property
     def purpose(self) -> str:
