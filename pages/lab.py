@@ -65,8 +65,8 @@ def train(dataset: Lab, method: str) -> None:
 
 def set_up() -> None:
     st.markdown(
-        f"{SHARED} holds whatever two views have in common, and {PRIVATE} what only view 1 has. "
-        "The model is told nothing of the factors. You decide what is in common."
+        f"Whatever two views have in common is {SHARED}, and the rest of view 1 is {PRIVATE}. "
+        "You decide which is which. The model sees only pixels."
     )
     if not (dataset := lab_setup.choose()):
         return

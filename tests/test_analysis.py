@@ -104,3 +104,16 @@ def test_a_poster_is_opaque_and_has_room_for_its_labels_and_legend():
     )
     assert (bare == 255).all()
     assert {(255, 0, 0), (0, 0, 0)} <= set(map(tuple, full.reshape(-1, 3).tolist()))
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_the_svm_on_few_wide_rows_is_liblinears(classes):
+    from sklearn.svm import LinearSVC
+
+    random = np.random.default_rng(0)
+    labels = random.integers(classes, size=90)
+    features = (random.normal(size=(90, 5)) + labels[:, None]) @ random.normal(0, 0.05, (5, 600))
+    ours = LinearSVM.fit(features, labels, dual=True)
+    theirs = LinearSVC(dual=False, tol=1e-9).fit(features, labels)
+    assert np.allclose(ours.weights, theirs.coef_, atol=1e-4)
+    assert np.allclose(ours.offsets, theirs.intercept_, atol=1e-4)

@@ -71,7 +71,7 @@ def marks(run: Run, dataset: Lab, guesses: Mapping[str, str], question: Question
             badges += f" :{_BADGES[one.mark(guess)]}-badge[You said {guess}: {one.mark(guess)}]"
         if question and (votes := question.tally(name)):
             badges += f" :gray-badge[The class: {votes['z']} for z, {votes['h_x']} for h_x]"
-        st.markdown(f"**{factor_name(name)}**{badges} {one.why}")
+        st.markdown(f"**{factor_name(name)}.**{badges} {one.why}")
 
 
 def tally(question: Question) -> None:

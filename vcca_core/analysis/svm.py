@@ -9,6 +9,7 @@ import numpy as np
 from vcca_core.arrays import Array
 
 C_GRID = (0.1, 1.0, 10.0)
+_FEW_ROWS = 1000  # up to which the dual is solved exactly, and sooner than by liblinear
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class LinearSVM:
             return cls(
                 np.zeros((1, features.shape[1])), np.zeros(1), classes[[counts.argmax()] * 2]
             )
+        if dual and len(features) <= _FEW_ROWS:
+            signs = np.where(labels == classes[int(len(classes) == 2) :, None], 1.0, -1.0)
+            return cls(*_by_gram_matrix(features, signs, c), classes)
         svm = _svm(c, dual).fit(features, labels)
         return cls(svm.coef_, svm.intercept_, svm.classes_)
 
@@ -59,6 +63,28 @@ def one_versus_one(
     best = max(voters, key=lambda voter: voter.score(tuning_features, tuning_labels))
     predict: Callable[[Array], Array] = best.predict
     return predict
+
+
+def _by_gram_matrix(features: Array, signs: Array, c: float) -> tuple[Array, Array]:
+    """liblinear's weights and offsets for each row of `signs`, by Newton's method.
+
+    With the squared hinge, an SVM is a ridge regression on the rows that lie inside its margin.
+    """
+    from scipy.linalg import cho_factor, cho_solve
+
+    features = features.astype(np.float64)
+    gram = features @ features.T + 1 + np.eye(len(features)) / (2 * c)
+    shares, first = np.zeros_like(signs), cho_solve(cho_factor(gram), signs.T).T
+    for share, sign, start in zip(shares, signs, first, strict=True):
+        inside = start * sign > 0
+        for _ in range(50):
+            share[:] = 0
+            share[inside] = cho_solve(cho_factor(gram[inside][:, inside]), sign[inside])
+            now = np.where(inside, share * sign > 0, gram @ share * sign < 1)
+            if (now == inside).all():
+                break
+            inside = now
+    return shares @ features, shares.sum(1)
 
 
 def _svm(c: float, dual: bool = False) -> Any:

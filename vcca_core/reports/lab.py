@@ -23,6 +23,7 @@ class Finding:
     scores: dict[str, float]  # by latent
     chance: float
     rows: int  # different pictures that it was scored on
+    mismatch: float = 0.0  # the share of the pairs that have nothing in common
 
     def text(self, score: float) -> str:
         return f"{score:.0%}" if self.factor.kind == "class" else f"{score:z.2f}"
@@ -62,6 +63,8 @@ class Finding:
             if self.is_shared
             else f"Each view has its own {name}"
         )
+        if self.is_shared and self.mismatch:
+            truth += f" in {1 - self.mismatch:.0%} of the pairs"
         if not found:
             few = f", on only {self.rows} test pictures" if self.luck > CLEAR else ""
             return f"{truth}, but it was not read clearly from z {z} or from h_x {h}{few}."
@@ -91,6 +94,7 @@ def findings(dataset: Lab, scores: Mapping[str, float]) -> list[Finding]:
             {name: scores[f"{factor.name}_from_{name}"] for name in LATENTS},
             scores[f"{factor.name}_by_chance"],
             dataset.tested_pictures,
+            dataset.experiment.mismatch,
         )
         for factor in dataset.factors
         if all(f"{factor.name}_from_{name}" in scores for name in LATENTS)

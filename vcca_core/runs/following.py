@@ -50,7 +50,7 @@ def follow(
         n: a.astype(np.float16 if a.dtype.kind == "f" else np.int16) for n, a in arrays.items()
     }
 
-    rows = np.arange(len(pairs)) if classes is None else one_of_each(classes, 0)[::-1]
+    rows = np.arange(len(pairs)) if classes is None else one_of_each(classes, 7)[::-1]
     rows = np.array(list(dict.fromkeys([*rows[::2], *rows, *range(len(pairs))]))[:SWAPPED])
     swapped = grid(partial(decoded_means, model, "x"), z[rows], h[rows])
     for name, pixels in (("inputs", pairs.x[rows]), ("grid", swapped)):

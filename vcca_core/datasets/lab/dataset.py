@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from vcca_core.datasets.base import SPLITS, DataSet, SplitName, Stored
 from vcca_core.datasets.factors import Factor, Kind
 from vcca_core.datasets.lab.experiment import FACTORS, Experiment, FactorName
@@ -85,8 +87,11 @@ class Lab(DataSet):
         return make_pairs(self.source(name), self.experiment, name, self.count(name))
 
     def examples(self, count: int) -> Pairs:
-        """A few pairs, made at once."""
-        return make_pairs(self.source("tune"), self.experiment, "tune", count)
+        """A few pairs, of as many classes as there are, made at once."""
+        pairs = make_pairs(self.source("tune"), self.experiment, "tune", 6 * count)
+        classes = pairs.factors.get("class", np.zeros(len(pairs), int))
+        repeats = np.tril(classes[:, None] == classes).sum(1)
+        return pairs[np.argsort(repeats, kind="stable")[:count]]
 
 
 def make_views(
