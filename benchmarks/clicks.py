@@ -35,6 +35,7 @@ CONTROLS = {
     "Training: model": ("training", "Model"),
     "Training: terms": ("training", "Each term of the loss"),
     "Compare": ("compare", "Show"),
+    "Lab: pictures": ("lab", "Pictures"),
     "Lesson": ("from_cca", "Step"),
 }
 

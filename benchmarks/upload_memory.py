@@ -42,13 +42,13 @@ KINDS: dict[str, Callable[[], bytes]] = {
     "bmp-16mp": lambda: saved(scene(4700, 3525), "BMP"),
     "jpeg-12mp": lambda: padded(saved(scene(4000, 3000), "JPEG")),
     "jpeg-63mp": lambda: padded(saved(scene(9200, 6900), "JPEG")),
-    "png-63mp-alpha": lambda: padded(saved(scene(9200, 6900).convert("RGBA"), compress_level=1)),
-    # The rest are as large as the server takes them.
+    # These are as large as the server takes them.
+    "png-40mp-alpha": lambda: padded(saved(scene(7300, 5475).convert("RGBA"), compress_level=1)),
     "progressive-24mp": lambda: padded(
         saved(scene(5712, 4284), "JPEG", progressive=True, subsampling=0)
     ),
     "heic-24mp": lambda: saved(scene(5712, 4284), "HEIF", enc_params={"preset": "ultrafast"}),
-    "tiff-20mp": lambda: padded(saved(scene(5150, 3870), "TIFF", compression="tiff_lzw")),
+    "tiff-17mp": lambda: padded(saved(scene(4750, 3570), "TIFF", compression="tiff_lzw")),
     "webp-17mp": lambda: padded(saved(scene(4750, 3570), "WEBP", method=0)),
     "not-a-picture": lambda: padded(b""),
 }

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from browsing import LAPTOP, PATHS, PHONE, choose, follow, visiting
 from playwright.sync_api import expect
 from servers import serving
@@ -80,6 +81,7 @@ def test_on_a_laptop_main_pictures_are_whole_and_text_has_a_contrast_of_4_5(brow
     assert not faint, "\n".join(map(str, faint.items()))
 
 
+@pytest.mark.slow
 def test_a_deep_link_opens_on_a_fresh_server_and_each_page_fits_a_phone(browser, tmp_path):
     with serving(tmp_path) as fresh, visiting(browser, fresh, "runs", **PHONE) as page:
         expect(page).to_have_title("Runs · VCCA Explorer")

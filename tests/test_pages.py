@@ -13,6 +13,7 @@ from scripts import html, labels, pictures, sound, visit
 from streamlit.testing.v1 import AppTest
 
 import vcca_core as vc
+from pages.panels.few_labels import classify
 from pages.panels.remap import stored_maps
 from pages.shell import access
 from pages.shell.navigation import PAGES
@@ -148,6 +149,21 @@ def test_z_needs_far_fewer_labels_than_pixels_and_h_x_says_little():
         for features in ("z", "pixels", "h_x")
     }
     assert accuracy["z"] > 97 > 70 > accuracy["pixels"] > 20 > accuracy["h_x"]
+
+
+def test_another_model_on_the_same_rows_does_not_fit_the_pixels_again():
+    first, second = (find_run(name) for name in ("vcca-cross", "vcca"))
+    assert classify(first, 0, "pixels", 10) is classify(second, 0, "pixels", 10)
+    assert (
+        classify(first, 0, "z", 10).predictions != classify(second, 0, "z", 10).predictions
+    ).any()
+
+
+def test_no_page_asks_for_the_name_of_its_data_set():
+    asking = re.compile(r"dataset\.name|config\.dataset|NoisyMNIST|noisy_mnist\(")
+    scripts = [app_folder() / "app.py", *(app_folder() / "pages").rglob("*.py")]
+    assert len(scripts) > len(SCRIPTS)
+    assert not [path.name for path in scripts if asking.search(path.read_text("utf-8"))]
 
 
 def test_a_users_run_can_be_chosen_and_its_name_stays_text():

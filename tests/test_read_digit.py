@@ -114,13 +114,13 @@ def test_a_large_picture_is_shrunk_in_strips_that_leave_no_seam(mode):
 
 @pytest.mark.parametrize(
     ("kind", "options"),
-    [("WEBP", {}), ("TIFF", {}), ("HEIF", {}), ("JPEG", {"progressive": True})],
+    [("PNG", {}), ("WEBP", {}), ("TIFF", {}), ("HEIF", {}), ("JPEG", {"progressive": True})],
 )
 def test_a_server_refuses_what_is_heavy_to_decode(kind, options, monkeypatch):
     for name in image_file.LEAN_MEGAPIXELS:
         monkeypatch.setitem(image_file.LEAN_MEGAPIXELS, name, 0.01)
     small, large = (Image.new("RGB", (side, side)) for side in (100, 102))
-    for content in (saved(small, kind, **options), saved(large, "JPEG"), saved(large)):
+    for content in (saved(small, kind, **options), saved(large, "JPEG"), saved(large, "BMP")):
         image_file.require_lean(content)
     with pytest.raises(ValueError, match=r"file is 0\.01 megapixels"):
         image_file.require_lean(saved(large, kind, **options))

@@ -24,6 +24,8 @@ def test_an_upload_is_read_varied_and_downloaded_and_seen_by_nobody_else(browser
         )
         with visiting(browser, server, "your_digit?source=Upload") as other:
             expect(other.get_by_text("A sample, as the model saw it")).to_be_visible()
+        upload(page, saved(Image.new("1", (7000, 7000))))
+        expect(page.get_by_text("PNG file is 40 megapixels")).to_be_visible()
         upload(page, b"not a picture")
         expect(page.get_by_text("This is not an image")).to_be_visible()
         upload(page, saved(Image.new("RGB", (200, 200), "white")))

@@ -16,8 +16,8 @@ from vcca_core.readers.sources import Source, read_bytes
 MAX_MEGAPIXELS = 64
 # Pillow knows others, but some of those it hands to outside programs.
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "HEIF")
-# These decoders hold the picture several times over. At these sizes each takes under 300 MB.
-LEAN_MEGAPIXELS = {"HEIF": 25, "progressive JPEG": 25, "TIFF": 20, "WEBP": 17}
+# These cannot be decoded at a smaller size. At these sizes each takes about 200 MB.
+LEAN_MEGAPIXELS = {"PNG": 40, "HEIF": 25, "progressive JPEG": 25, "TIFF": 17, "WEBP": 17}
 
 _STRIP = 2_000_000  # pixels that are converted at a time
 _KEPT = 4_000_000  # pixels; a picture of four times as many is shrunk, however narrow it is
