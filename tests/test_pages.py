@@ -1,5 +1,6 @@
 """Every page under AppTest. What needs JavaScript is in test_browser.py."""
 
+import re
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
