@@ -18,6 +18,7 @@ STATES = [
     ("Start", ["2 The model", "h_x"], PICTURE, 1),
     ("Start", ["VCCA", "4 Private"], PICTURE, 1),
     ("Start", ["VCCA-cross", "6 Your own"], PICTURE, 2),
+    ("Lab", [], PICTURE, 1),
     ("Latent maps", [], MAP, 2),
     ("Reconstructions", [], PICTURE, 3),
     ("Traversals", [], PICTURE, 1),

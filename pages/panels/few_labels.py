@@ -97,6 +97,7 @@ def _classified(source: str, _run: Run, target: int, kind: str, count: int) -> C
         which = {"z": slice(1), "h_x": slice(1, 2), "both": slice(2)}[kind]
         learnt = np.hstack([*explored.model.latents(pool.x[taught])][which])
         new = np.hstack([explored.z, explored.h][which])[tested]
+        learnt, new = np.nan_to_num(learnt), np.nan_to_num(new)  # unknown is the prior's mean
     predictions, truth = scaled_svm(learnt, labels[taught], new), truth[truth >= 0]
 
     view, picture = shown.dataset.views[0], None
