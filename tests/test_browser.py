@@ -16,7 +16,7 @@ ROW_OF_CLOUDS = ".st-key-gallery img"
 STATES = [
     ("Start", [], PICTURE, 2),
     ("Start", ["2 The model", "h_x"], PICTURE, 1),
-    ("Start", ["VCCA", "4 Private"], PICTURE, 1),
+    ("Start", ["VCCA-private", "4 Private"], PICTURE, 2),
     ("Start", ["VCCA-cross", "6 Your own"], PICTURE, 2),
     ("Lab", [], PICTURE, 1),
     ("Latent maps", [], MAP, 2),
