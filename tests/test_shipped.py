@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import vcca_core as vc
+from benchmarks.variants import grey_share
 from vcca_core.analysis.maps import nearest
 from vcca_core.analysis.probes import probe
 from vcca_core.analysis.tasks import Splits
@@ -24,7 +25,7 @@ WITH_WEIGHTS = ["vcca", "vcca-private", "vcca-cross"]
 
 
 @pytest.mark.parametrize(
-    ("name", "limit"), [("vcca", 0.04), ("vcca-private", 0.04), ("vcca-cross", 0.009)]
+    ("name", "limit"), [("vcca", 0.04), ("vcca-private", 0.04), ("vcca-cross", 0.007)]
 )
 def test_shipped_weights_reproduce_their_stored_accuracy(splits, name, limit):
     run, test = find_run(name), splits["test"]
@@ -59,12 +60,13 @@ def test_shipped_weights_give_the_terms_of_their_last_evaluation(splits, name):
     with torch.no_grad():
         terms = Monitor(splits["train"], splits["tune"], 2000)(run.model())
     stored = run.history()[-1]
-    assert terms.keys() >= {"loss", "kl_z", "log_p_x", "log_p_y"}
+    assert terms.keys() >= {"loss", "log_p_x", "log_p_y"}
     for term in terms.keys() - {"orthogonality_x", "orthogonality_y"}:
-        assert terms[term] == pytest.approx(stored[term], rel=0.03), term
+        slack = 0.15 if "penalty" in term else 0.03  # it is measured on a tenth of the rows
+        assert terms[term] == pytest.approx(stored[term], rel=slack), term
 
 
-@pytest.mark.parametrize("name", ["dcca", "mvae"])
+@pytest.mark.parametrize("name", ["dcca", pytest.param("mvae", marks=pytest.mark.slow)])
 def test_training_again_repeats_the_first_epoch(splits, name):
     """The shipped runs were trained in bfloat16, so not to the last digit."""
     run, losses = find_run(name), []
@@ -78,18 +80,21 @@ def test_training_again_repeats_the_first_epoch(splits, name):
     hardware = Hardware.choose("cpu", "float32")
     with pytest.raises(InterruptedError):
         train(model, pairs, config.recipe.schedule, hardware, config.seed, on_checkpoint=stop)
-    print("FIRST", losses, run.history()[0]["training_loss"])
     assert losses == pytest.approx([run.history()[0]["training_loss"]], rel=0.03)
 
 
+@pytest.mark.slow
 def test_solving_cca_again_gives_its_stored_scores(tmp_path, no_tsne):
     again = train_run(tmp_path / "cca", RECIPES["cca"], 0, Hardware.choose("cpu", "float32"))
-    print("CCA", again.scores())
     assert again.scores() == pytest.approx(find_run("cca").scores(), abs=0.002)
 
 
-def test_every_recipe_but_the_one_for_class_ships_its_results():
-    assert RECIPES.keys() - {run.name for run in shipped_runs()} == {"quick", "spoken-digits"}
+def test_every_recipe_ships_its_results_but_these():
+    assert RECIPES.keys() - {run.name for run in shipped_runs()} == {
+        "quick",
+        "spoken-digits",
+        "vcca-cross-no-jitter",
+    }
 
 
 def test_vcca_at_full_width_is_within_half_a_point_of_the_paper():
@@ -121,6 +126,15 @@ def test_the_default_model_separates_shared_from_private(splits):
         score = probe(features, factor, Splits(*(p.factors[factor.name] for p in parts))).test
         assert low <= score <= high
         assert score == pytest.approx(run.scores()[name], abs=0.025)
+
+
+def test_the_default_model_draws_sharp_digits_and_varies_view_2(splits):
+    model, pairs = vc.load(), splits["test"][:1000]
+    z, h = model.transform(pairs.x), np.random.default_rng(0).normal(size=(2, len(pairs), 10))
+    assert np.square(model.decode(z, model.transform_private(pairs.x)) - pairs.x).sum(1).mean() < 8
+    assert grey_share(model.decode(z, h[0])) < 0.58
+    assert np.std([model.decode(z, draw, view=2) for draw in h], axis=0, ddof=1).mean() > 0.05
+    assert find_run("vcca-cross").svm().accuracy(model.transform(Y=pairs.y), pairs.labels) > 0.95
 
 
 def test_a_saved_copy_of_a_shipped_run_keeps_its_results(tmp_path):

@@ -44,6 +44,7 @@ def _brief(epochs: int) -> Schedule:
 
 _QUICK = (
     _cross("quick", "a small VCCA-cross, to watch in class", jitter=0.3, consistency=0)
+    .changed(elasticity=0)
     .changed(convolutions=((16, 2), (32, 2), (48, 2)), hidden=(192, 192), warp="pose")
     .changed(convolutions_y=(), hidden_y=(128,), warp_y="none", jitter_y=0)
     .changed(epochs=3, batch_size=128, learning_rate=8e-3)
@@ -66,6 +67,7 @@ _SPOKEN = Recipe(
         likelihoods=("gaussian", "bernoulli"),
         error_weight=25,
         decorrelation=15,
+        elasticity=0,
         landmarks=500,
     ),
     schedule=Schedule(
@@ -89,7 +91,7 @@ _ALL = [
     _paper("vcca-private", "VCCA-private at width 512, view 2 weighted 3", **_PULL),
     _paper("vcca", "VCCA at width 512, view 2 weighted 3", n_private=0, **_PULL),
     _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0, **_PULL),
-    _cross("vcca-cross-no-jitter", "our variant without jitter", jitter=0),
+    _cross("vcca-cross-no-jitter", "our variant without jitter", jitter=0, jitter_y=0),
     _full("vcca-full", "VCCA at the paper's width, view 2 weighted 3", 100, n_private=0, **_PULL),
     _full("vcca-private-full", "VCCA-private at the paper's width", 70, **_PULL).changed(
         learning_rate=7e-4, weight_decay=0.3

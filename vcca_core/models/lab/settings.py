@@ -47,6 +47,7 @@ class LabSettings(CrossSettings):
     convolutions: Convolutions = ((16, 2), (32, 2), (48, 2))
     hidden: Layers = (176, 176)
     z_noise: Positive = 0.02
+    elasticity: Weight = 0.0
     sharpness: Positive = 7.0
     private_kl_weight: Positive = 1.5
     decorrelation: Weight = 2.0

@@ -39,7 +39,7 @@ class CrossSettings(common.MethodSettings):
     model_class = "vcca_core.models.vcca_cross.model:CrossModel"
     capturable = True
     schedule_defaults: ClassVar[dict[str, Any]] = {
-        "epochs": 35,
+        "epochs": 40,
         "batch_size": 200,
         "learning_rate": 3e-3,
         "weight_decay": 0.05,
@@ -69,7 +69,7 @@ class CrossSettings(common.MethodSettings):
     cross_weight: Positive = 15.0
 
     layer_norm: bool = True
-    elasticity: Weight = 0.0
+    elasticity: Weight = 0.3
     matching: Weight = 600.0
     sharpness: Positive = 5.0
     private_kl_weight: Positive = 1.0
