@@ -75,5 +75,5 @@ if found.picture:
         show.download("confusion-matrix", [(AXES, found.picture)], 1, title=title, legend=KEY)
 with curves, st.spinner("Fitting an SVM for each number of labels"):  # last, as it is slowest
     drawn, described = few_labels.curves(run, target)
-    st.image(drawn, width=560, alt=described)
+    st.image(drawn, width=510, alt=described)
 warm_up()

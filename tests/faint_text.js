@@ -28,6 +28,8 @@ async () => {
     opacity *= style.opacity
     const box = element.getBoundingClientRect()
     layers = [...layers, [style.backgroundColor, opacity, box]]
+    const paper = element.matches("svg") && element.querySelector("#patch_1 > path") // matplotlib's
+    if (paper && getComputedStyle(paper).fill !== "none") layers.push([getComputedStyle(paper).fill, opacity, box])
     const disc = element.matches("circle + text") && getComputedStyle(element.previousSibling).fill
     if (disc && disc !== "none") layers.push([disc, opacity, box])
 
