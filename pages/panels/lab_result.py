@@ -70,13 +70,13 @@ def marks(run: Run, dataset: Lab, guesses: Mapping[str, str], question: Question
         if guess := guesses.get(name):
             badges += f" :{_BADGES[one.mark(guess)]}-badge[You said {guess}: {one.mark(guess)}]"
         if question and (votes := question.tally(name)):
-            badges += f" :gray-badge[The class: {votes['z']} for z, {votes['h_x']} for h_x]"
+            badges += f" :gray-badge[Votes: {votes['z']} for z, {votes['h_x']} for h_x]"
         st.markdown(f"**{factor_name(name)}.**{badges} {one.why}")
 
 
 def tally(question: Question) -> None:
     count = len(question.votes)
-    st.markdown(f"**The class**: {count} {'has' if count == 1 else 'have'} voted.")
+    st.markdown(f"**Votes**: {count} {'has' if count == 1 else 'have'} voted.")
     rows = {}
     for name in question.dataset.experiment.factors:
         votes = question.tally(name)
