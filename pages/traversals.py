@@ -54,7 +54,8 @@ def dimensions() -> None:
     )
     explored = models.explore(run)
     with row():
-        space = choice("Sweep", ("h_x", "z") if explored.h.size else ("z",), "space")
+        spaces = [name for name, found in (("h_x", explored.h), ("z", explored.z)) if found.size]
+        space = choice("Sweep", spaces, "space")
         which = rows.choose_class("of a", "z", 3)
         point = rows.examples(draw_again("Another example", "examples"))[which]
     z, h, decode = explored.z[[point]], explored.h[[point]], explored.model.decode

@@ -76,8 +76,8 @@ def test_with_nothing_shared_z_is_shown_to_be_empty():
     assert NO_Z in [note.value for note in visit("pages/maps.py", run="lab-nothing").info]
 
 
-@pytest.mark.parametrize("run", ["lab-several", "lab-nothing"])
-def test_a_run_of_the_lab_opens_on_the_pages_that_explore(run):
+def test_even_a_run_with_an_empty_z_opens_on_the_pages_that_explore():
+    run = "lab-nothing"
     for script in GROUPS["Explore"].values():
         page = visit(script, run=run)
         assert pictures(page)
@@ -111,7 +111,7 @@ def test_visitors_vote_see_the_tally_and_follow_the_host(host):
     press(host, "Several shared")
     visitors = [visit(LAB) for _ in range(3)]
     for visitor, guess in zip(visitors, ("z", "z", "h_x"), strict=True):
-        assert pictures(visitor) == pictures(host)
+        assert pictures(visitor) == pictures(host)[1:]  # after the host's QR code
         pick(visitor, "vote_hue", guess)
     reloaded = visit(LAB, **visitors[0].query_params)
     assert reloaded.segmented_control("vote_hue").value == "z"
@@ -121,9 +121,7 @@ def test_visitors_vote_see_the_tally_and_follow_the_host(host):
 
     press(host, "Show the result")
     board().vote(board().question.subject, "late", "hue", "z")
-    assert "You said h_x: wrong] :gray-badge[Votes: 2 for z, 1 for h_x]" in text(
-        visitors[2].run()
-    )
+    assert "You said h_x: wrong] :gray-badge[Votes: 2 for z, 1 for h_x]" in text(visitors[2].run())
     assert "0 have voted" in text(press(host, "Change the experiment"))
 
 

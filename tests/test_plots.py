@@ -67,7 +67,7 @@ def test_a_run_on_tables_has_loadings_and_no_pictures(tables, tmp_path):
         np.save(tmp_path / f"{name}.npy", values[:80])
     files = [str(tmp_path / f"{name}.npy") for name in "xy"]
     assert CliRunner().invoke(app, ["fit", *files, f"--out={tmp_path / 'run'}"]).exit_code == 0
-    assert [axes.get_title() for axes in vc.plot_loadings(tmp_path / "run").axes][:2] == [
+    assert [axes.get_title("left") for axes in vc.plot_loadings(tmp_path / "run").axes][:2] == [
         "z_1",
         "z_2",
     ]

@@ -55,7 +55,7 @@ class Rows:
     def classes(self) -> tuple[str, ...]:
         """The first ten. Where no class is known, rows are dealt into ten."""
         factor = self.dataset.first_factor("class")
-        return factor.classes[:10] if factor else tuple(map(str, range(10)))
+        return factor.classes[:10] if factor else tuple(map(str, range(min(len(self.pairs), 10))))
 
     @cached_property
     def labels(self) -> Array:

@@ -33,4 +33,5 @@ def _prepare() -> None:
         for name in FEATURED:
             few_labels.curves(shipped[name], 0)
         for run in shipped.values():
-            data_url(comparison.small_map(run))
+            if run.dataset.identity == default.dataset.identity:
+                data_url(comparison.small_map(run))

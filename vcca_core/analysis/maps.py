@@ -90,5 +90,5 @@ def telling_plane(known: Array, factor: Factor, values: Array, new: Array) -> Ar
     products = centred.T @ centred
     ridge = (0.05 * products.diagonal().max() + 1e-12) * np.eye(len(products))
     plane = (new - known.mean(0)) @ np.linalg.solve(products + ridge, centred.T @ clock)
-    scaled: Array = plane / (plane.std(0) + 1e-12)
+    scaled: Array = (plane / (plane.std(0) + 1e-12)).clip(-99, 99)
     return scaled

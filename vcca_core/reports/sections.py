@@ -30,7 +30,7 @@ class Section:
 class Report:
     def __init__(self, run: Run) -> None:
         if run.dataset.known_to_be_related or not run.dataset.shown_splits:
-            raise RunError(f"{run.name} has no report: only `vcca fit` and Your data make one.")
+            raise RunError(f"{run.name} has no report: only a fit of two tables makes one.")
         if not run.finished:
             raise RunError(f"{run.name} has not finished, so it has no report yet.")
         self.run, self.factors = run, Factors(run)

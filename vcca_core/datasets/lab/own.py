@@ -118,11 +118,10 @@ class OwnPictures(Lab):
 
 
 def _split(labels: Array, seed: int) -> list[Array]:
-    """Each class gives some pictures to each split, as far as it has three."""
+    """Each class gives some pictures to each split."""
     random, parts = np.random.RandomState(seed), []
     for label in np.unique(labels):
         rows = random.permutation(np.flatnonzero(labels == label))
-        held = held_out_count(len(rows)) if len(rows) >= 3 else 0
+        held = held_out_count(len(rows))
         parts.append((rows[2 * held :], rows[:held], rows[held : 2 * held]))
-    splits = [np.concatenate(rows) for rows in zip(*parts, strict=True)]
-    return splits if len(splits[1]) else _split(0 * labels, seed)
+    return [np.concatenate(rows) for rows in zip(*parts, strict=True)]

@@ -143,7 +143,8 @@ def _paired(
     pixels = stacked([picture.image for view in zip(*pairs, strict=True) for picture in view])
     classes, labels = _classes([ours for ours, _ in pairs])
     read = [f"{len(pairs):,} pairs of {title}, paired by file name.", _shape(pixels)]
-    if "" in classes or not 2 <= len(classes) <= MAX_CLASSES:
+    is_too_fine = len(classes) > MAX_CLASSES or np.bincount(labels).min() < MIN_IN_CLASS
+    if "" in classes or len(classes) < 2 or is_too_fine:
         classes, labels = (), 0 * labels
     else:
         read.append(f"Their {len(classes)} folders are classes, which only score the result.")
