@@ -12,9 +12,11 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
+from tests.microphones import as_file, surrounded
 from tests.photos import photo, saved
 from tests.servers import find_chromium, serving
 from vcca_core.datasets.noisy_mnist import mnist
+from vcca_core.datasets.spoken_digits import words
 
 CLICKS = 10
 EMPTY_PAGE = "import streamlit as st\nst.title('Empty')\nst.write(st.button('Click'))\n"
@@ -32,6 +34,7 @@ CONTROLS = {
     "SVM: features": ("svm", "Features"),
     "SVM: labels, pixels": ("svm?features=pixels", "Labels"),
     "Your digit: styles": ("your_digit", "New styles"),
+    "Your voice: sample": ("your_voice?source=Sample", "Digit"),
     "Training: model": ("training", "Model"),
     "Training: terms": ("training", "Each term of the loss"),
     "Compare": ("compare", "Show"),
@@ -79,17 +82,31 @@ def time_upload(page: Page, url: str, row: int) -> float:
     scene = photo(images[row], (4000, 3000), 1500, (1300, 700), grain=3)
     content = saved(scene, "JPEG", quality=90)
     visit(page, f"{url}/your_digit?source=Upload")
-    started = time.perf_counter()
-    page.locator("input[type=file]").set_input_files(
-        {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": content}
-    )
-    page.wait_for_function(
-        """() => document.body.textContent.includes("Your digit, as the model saw it")
-        && !!document.querySelector("[data-test-script-state=notRunning]")"""
-    )
-    seconds = time.perf_counter() - started
+    seconds = time_until(page, content, "Your digit, as the model saw it")
     expect(page.get_by_test_id("stMetricValue")).to_have_text(str(labels[row]))
     return seconds
+
+
+def time_word(page: Page, url: str, row: int) -> float:
+    spoken = words("test")
+    content = as_file(surrounded(spoken.samples[row], np.random.default_rng(row)), 48_000)
+    visit(page, f"{url}/your_voice?source=Upload")
+    seconds = time_until(page, content, "It heard you")
+    expect(page.get_by_test_id("stMetricValue")).to_have_text(str(spoken.digits[row]))
+    return seconds
+
+
+def time_until(page: Page, upload: bytes, text: str) -> float:
+    started = time.perf_counter()
+    page.locator("input[type=file]").set_input_files(
+        {"name": "upload", "mimeType": "application/octet-stream", "buffer": upload}
+    )
+    page.wait_for_function(
+        """text => document.body.textContent.includes(text)
+        && !!document.querySelector("[data-test-script-state=notRunning]")""",
+        arg=text,
+    )
+    return time.perf_counter() - started
 
 
 def main() -> None:
@@ -123,6 +140,8 @@ def main() -> None:
 
             seconds = max(time_upload(page, server.url, row) for row in (0, 3, 4))
             print(f"\n12-megapixel upload to variants, slowest of three: {seconds:.2f} s")
+            seconds = max(time_word(page, server.url, row) for row in (0, 100, 200))
+            print(f"A spoken word, from upload to handwritings, slowest of three: {seconds:.2f} s")
 
             visit(page, f"{server.url}/your_data")
             started = time.perf_counter()

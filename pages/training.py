@@ -56,7 +56,7 @@ def starter(chosen: Run) -> None:
     try:
         changes = {"epochs": whole_number("Epochs", epochs, 1, MAX_EPOCHS)} if usual else {}
         number = whole_number("Seed", seed, 0, MAX_SEED)
-        data = find_dataset(DEFAULT_DATASET).title
+        data = find_dataset(RECIPES[name].dataset or DEFAULT_DATASET).title
         plan = f"Start trains a new run of **{name}** on {data}, whichever run is shown below."
         if chosen.dataset.is_private:
             plan += " To train on your own tables, go to Your data."

@@ -1,19 +1,16 @@
 """Draw, upload or photograph a digit; see what the model makes of it and where it lands."""
 
-from urllib.parse import urlsplit
-
 import streamlit as st
 
 from pages.components.linked_maps import linked_maps
 from pages.panels import your_digit
 from pages.panels.remap import stored_maps
-from pages.shell import cache, models, needs
+from pages.shell import access, cache, models, needs
 from pages.shell.controls import choice
 from pages.shell.frame import frame
 from pages.shell.warm_up import warm_up
 from vcca_core.analysis.maps import place
 from vcca_core.reports.colours import by_class
-from vcca_core.serving import is_loopback
 
 run = frame("Your digit", *needs.MODEL, needs.DIGITS)
 st.markdown(
@@ -23,12 +20,11 @@ st.markdown(
 left, right = your_digit.columns()
 with left:
     source = choice("Source", ("Draw", "Upload", "Camera"), "source", hide_label=True)
-    address = urlsplit(st.context.url or "")
     if source == "Draw":
         brought = your_digit.sketchpad()
     else:
         # Browsers keep the live camera from plain HTTP, but a phone's file picker offers it.
-        secure = address.scheme == "https" or is_loopback(address.hostname)
+        secure = access.is_secure()
         if source == "Camera" and not secure:
             st.caption("Browsers give a page the live camera only over HTTPS or on localhost.")
         brought = your_digit.photo(live=source == "Camera" and secure)

@@ -28,6 +28,7 @@ STATES = [
     ("Traversals", ["Arithmetic"], PICTURE, 4),
     ("Live SVM", [], "img[alt^=Accuracy], img[alt^='The confusion']", 2),
     ("Your digit", ["Upload"], PICTURE, 2),
+    ("Your voice", ["Sample"], PICTURE, 3),
     ("Training", [], PICTURE, 1),
     ("Compare", [], "tr", 8),
     ("Compare", ["Maps"], ROW_OF_CLOUDS, 4),

@@ -31,10 +31,11 @@ def test_each_recording_is_paired_with_its_own_image_of_its_digit(test_pairs):
     assert sorted(take for takes in TAKES.values() for take in takes) == list(range(50))
 
 
-def test_the_recording_of_a_row_is_the_one_that_it_pictures(test_pairs):
-    for row in (0, 1, 299):
+def test_the_recording_of_a_row_is_the_one_that_it_pictures():
+    shown = SpokenDigits().shown()
+    for row in (0, 299, 300, 599):
         pictured = to_spectrogram(SpokenDigits().recording(row))
-        assert np.array_equal(pictured.ravel(), test_pairs.x[row])
+        assert np.array_equal(pictured.ravel(), shown.x[row])
 
 
 @pytest.mark.parametrize("strength", [0.1, 1, 3])

@@ -34,6 +34,12 @@ def on_network() -> bool:
     return not is_loopback(st.get_option("server.address"))
 
 
+def is_secure() -> bool:
+    """Browsers give the microphone and the live camera only to HTTPS and to this machine."""
+    address = urlsplit(st.context.url or "http://localhost")  # a script may run with no browser
+    return address.scheme == "https" or is_loopback(address.hostname)
+
+
 def admit() -> None:
     """Recognise the host. The browser then trades the secret in its address for a cookie."""
     uploads.close_on_leaving()

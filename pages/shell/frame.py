@@ -64,6 +64,16 @@ def frame(page: str, *needed: needs.Need, title: str | None = None, chooses: boo
     return run
 
 
+def fitting_run(chosen: Run, *needed: needs.Need) -> tuple[str, Run]:
+    """For a page that few runs suit: the chosen run if it does, and else a shipped one."""
+    runs = {name: run for name, run in visible_runs().items() if needs.meets(run, *needed)}
+    if not runs:
+        needs.require(chosen, *needed)
+    name = min(runs, key=lambda name: (runs[name].path != chosen.path, name not in cache.shipped()))
+    st.caption(_description(runs[name]))
+    return name, runs[name]
+
+
 def visible_runs() -> dict[str, Run]:
     """The shipped runs and the user's. Only the host sees those on private data."""
     shipped = cache.shipped()

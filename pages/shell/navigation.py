@@ -21,6 +21,7 @@ GROUPS = {  # by what people come for
     },
     "Try your own": {
         "Your digit": "pages/your_digit.py",
+        "Your voice": "pages/your_voice.py",
         "Your data": "pages/your_data.py",
     },
     "Train and compare": {

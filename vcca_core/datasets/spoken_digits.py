@@ -35,7 +35,8 @@ class Words(NamedTuple):
 
 
 class SpokenDigits(DataSet):
-    name, title, noun = "spoken-digits", "spoken and written digits", "recording"
+    name, title, noun = "spoken-digits", "digits that six men said, and written ones", "recording"
+    shown_splits = "tune", "test"  # t-SNE draws a class of only 30 rows as one spot
     views = Sounds(), Digits()
     factors = Factor("digit", "class", tuple("0123456789")), Factor("speaker", "class", SPEAKERS)
 
@@ -50,7 +51,7 @@ class SpokenDigits(DataSet):
         return Pairs((spoken.spectrograms[rows], written), factors)
 
     def recording(self, row: int) -> Array:
-        return words("test").samples[int(_order("test")[row])]
+        return [words(s).samples[n] for s in self.shown_splits for n in _order(s).tolist()][row]
 
 
 @cache

@@ -57,7 +57,7 @@ _SPOKEN = Recipe(
     dataset="spoken-digits",
     model=CrossSettings(
         jitter_kind="voice",
-        convolutions=((32, 2), (48, 1), (64, 2), (96, 1), (96, 1)),
+        convolutions=((24, 2), (32, 1), (48, 2), (64, 1), (64, 1)),
         pool_columns=True,
         convolutions_y=((16, 2), (32, 2), (32, 2)),
         n_private=8,
@@ -66,13 +66,10 @@ _SPOKEN = Recipe(
         warp="none",
         likelihoods=("gaussian", "bernoulli"),
         error_weight=25,
-        decorrelation=15,
         elasticity=0,
         landmarks=500,
     ),
-    schedule=Schedule(
-        epochs=60, batch_size=400, learning_rate=5e-3, weight_decay=0.05, epochs_per_evaluation=3
-    ),
+    schedule=Schedule(epochs=14, batch_size=100, learning_rate=4e-3, weight_decay=0.05),
 )
 
 # On our shorter schedules z needs more pull from view 2 to near the paper's error.
