@@ -92,7 +92,6 @@ def test_solving_cca_again_gives_its_stored_scores(tmp_path, no_tsne):
 def test_every_recipe_ships_its_results_but_these():
     assert RECIPES.keys() - {run.name for run in shipped_runs()} == {
         "quick",
-        "spoken-digits",
         "vcca-cross-no-jitter",
     }
 
