@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from browsing import browser, server, shared_server  # noqa: F401
@@ -12,6 +14,12 @@ def home(tmp_path, monkeypatch):
     """No test sees or touches the user's own runs."""
     monkeypatch.setenv("VCCA_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def own_main(monkeypatch):
+    """AppTest leaves its script as __main__, which each spawned process would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,9 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
@@ -24,7 +26,7 @@ from vcca_core.readers.tables.layout import Layout
 from vcca_core.readers.tables.paired import read_paired
 from vcca_core.runs import files, jobs, scoring
 from vcca_core.runs.catalog import new_run_path, user_runs
-from vcca_core.runs.folder import WEIGHTS, Run, RunError
+from vcca_core.runs.folder import ASSESSMENT, WEIGHTS, Run, RunError
 from vcca_core.runs.plan import plan_fit
 from vcca_core.runs.status import holding, request_stop, status
 from vcca_core.runs.training import train_run
@@ -36,6 +38,19 @@ pytestmark = pytest.mark.usefixtures("no_tsne")
 
 
 def planned(path, epochs=6):
+    """With its assessment in place, so that a fault strikes the run's own training."""
+    run = unassessed(path, epochs)
+    (run.path / ASSESSMENT).write_bytes(assessment())
+    return run
+
+
+@cache
+def assessment():
+    with TemporaryDirectory() as folder:
+        return (go_on(unassessed(Path(folder, "run"), 1).path).path / ASSESSMENT).read_bytes()
+
+
+def unassessed(path, epochs):
     data = read_paired(example("mor"), example("zer"), Layout(ignore=("digit",)))
     small = {"n_components": 2, "hidden": (4,), "epochs": epochs, "batch_size": 700}
     return plan_fit(data, settings=small).write(path)

@@ -135,7 +135,7 @@ def test_the_mark_and_the_reason_follow_what_was_measured(is_shared, z, h, rows,
 def test_fit_learns_a_zip_of_classes_and_writes_only_its_run(tmp_path):
     strays = {"../../Thumbs.db": b"x", "red/cut.PNG": b"\x89PNG"}
     unpacked({"in/my.zip": zipped(by_class(14, size=(16, 12)) | strays)}, tmp_path)
-    done = vcca("fit", tmp_path / "in/my.zip", "--out", tmp_path / "run", "--set=epochs=2")
+    done = vcca("fit", tmp_path / "in/my.zip", "--out", tmp_path / "run", "--set=epochs=8")
     assert done.exit_code == 0, done.output
     assert all(
         text in done.output for text in ("Thumbs.db", "cut.PNG", "Both views have the same class")

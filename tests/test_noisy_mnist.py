@@ -21,7 +21,7 @@ from vcca_core.datasets.noisy_mnist import choose_partners, mnist, noisy_mnist
     ],
 )
 def test_the_shipped_files_are_the_real_mnist(name, md5):
-    packed = (files("vcca_core.data") / "mnist" / f"{name}.gz").read_bytes()
+    packed = (files("vcca_core.datasets") / "mnist" / f"{name}.gz").read_bytes()
     assert hashlib.md5(gzip.decompress(packed)).hexdigest() == md5
 
 

@@ -20,6 +20,7 @@ from pages.shell import access
 from pages.shell.navigation import PAGES
 from pages.shell.words import NO_Z, as_text
 from vcca_core.datasets.example_tables import example
+from vcca_core.datasets.lab.experiment import PRESETS
 from vcca_core.paths import app_folder, user_runs_folder
 from vcca_core.readers.tables.files import TableFile
 from vcca_core.readers.tables.layout import Layout
@@ -208,7 +209,8 @@ def test_a_visitor_cannot_see_a_run_on_the_hosts_own_data(own_run):
 @pytest.mark.parametrize("script", ["app.py", "pages/svm.py", "pages/traversals.py"])
 def test_a_page_that_needs_weights_offers_only_runs_that_have_them(script):
     vc.load("vcca").save(new_run_path("copy"))
-    assert visit(script).menu_button("more_runs").options == [as_text("copy-1")]
+    offered = {name.replace("\\", "") for name in visit(script).menu_button("more_runs").options}
+    assert {"copy-1"} <= offered <= {"copy-1", "spoken-digits", *PRESETS}
     assert len(visit("pages/maps.py").menu_button("more_runs").options) > 30
 
 

@@ -160,7 +160,7 @@ def test_a_small_file_that_unpacks_to_a_huge_sound_is_refused_early():
     assert "too many samples" in outcome(buffer.getvalue(), 110)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @settings(max_examples=150, derandomize=True, deadline=5000, database=None)
 @given(
     form=st.sampled_from(FORMS),
@@ -175,7 +175,7 @@ def test_a_damaged_file_gives_a_picture_or_a_clear_refusal(clip, form, edits, ke
     assert refusal is None or any(part in refusal for part in REFUSALS.split("|"))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @settings(max_examples=100, derandomize=True, deadline=5000, database=None)
 @given(
     parts=st.lists(

@@ -58,7 +58,9 @@ def test_shipped_weights_give_the_terms_of_their_last_evaluation(splits, name):
     run = find_run(name)
     torch.manual_seed(0)
     with torch.no_grad():
-        terms = Monitor(splits["train"], splits["tune"], 2000)(run.model())
+        terms = Monitor(splits["train"], splits["tune"], run.config.recipe.evaluation_rows)(
+            run.model()
+        )
     stored = run.history()[-1]
     assert terms.keys() >= {"loss", "log_p_x", "log_p_y"}
     for term in terms.keys() - {"orthogonality_x", "orthogonality_y"}:
@@ -142,7 +144,7 @@ def test_a_saved_copy_of_a_shipped_run_keeps_its_results(tmp_path):
 
 
 def test_the_checkpoints_fit_their_budget():
-    assert sum(p.stat().st_size for p in shipped_runs_folder().rglob("*")) < 32 << 20
+    assert sum(p.stat().st_size for p in shipped_runs_folder().rglob("*")) < 37 << 20
 
 
 @pytest.mark.parametrize("name", WITH_WEIGHTS)

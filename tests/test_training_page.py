@@ -25,9 +25,9 @@ from vcca_core.datasets.factors import Factor
 from vcca_core.readers.tables.files import TableFile
 from vcca_core.readers.tables.layout import Layout
 from vcca_core.readers.tables.paired import read_paired
-from vcca_core.runs import files, jobs
+from vcca_core.runs import files, jobs, writing
 from vcca_core.runs.catalog import find_run, new_run_path
-from vcca_core.runs.folder import CONFIG, HISTORY, Run
+from vcca_core.runs.folder import HISTORY, Run
 from vcca_core.runs.plan import plan_fit
 from vcca_core.runs.status import BACKGROUND, holding, request_stop, status
 from vcca_core.runs.training import train_run
@@ -64,7 +64,9 @@ def progress(page):
 def unfinished():
     """A run of 25 epochs that nothing trains."""
     run = Run(new_run_path("mine"))
-    files.write_bytes(run.path / CONFIG, (find_run("vcca-cross").path / CONFIG).read_bytes())
+    config = find_run("vcca-cross").config
+    recipe = config.recipe.changed(epochs=25)
+    writing.write_config(run.path, config.model_copy(update={"recipe": recipe}))
     return run
 
 

@@ -17,7 +17,7 @@ SIZE = 45_000_000
 
 
 def test_large_uploads_take_turns_and_are_neither_kept_nor_written(server):
-    images, labels = mnist("test")
+    images, labels = (values[20:] for values in mnist("test"))
     process = psutil.Process(server.pid)
     with ExitStack() as stack, ThreadPoolExecutor(10) as pool:
         everyone = [stack.enter_context(session(server.url)) for _ in range(10)]

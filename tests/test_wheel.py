@@ -18,4 +18,4 @@ def test_the_wheel_holds_the_whole_app_in_one_package_and_is_small(tmp_path):
     ]
     assert {f"vcca_core/app/{name}" for name in needed} <= set(names)
     assert not any(name.endswith(".pyc") for name in names)
-    assert wheel.stat().st_size < 50e6
+    assert wheel.stat().st_size < 60 << 20

@@ -51,7 +51,8 @@ class SpokenDigits(DataSet):
         return Pairs((spoken.spectrograms[rows], written), factors)
 
     def recording(self, row: int) -> Array:
-        return [words(s).samples[n] for s in self.shown_splits for n in _order(s).tolist()][row]
+        shown: list[Array] = [words(s).samples[n] for s in self.shown_splits for n in _order(s)]
+        return shown[row]
 
 
 @cache

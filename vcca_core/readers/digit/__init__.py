@@ -11,8 +11,9 @@ def read_digit(source: Source) -> Array:
 
     `source` is a path, an open binary file or its bytes. A ValueError names what is wrong.
     """
-    from vcca_core.readers.digit.ink import find_ink  # here, because it loads torch
-
     image = open_image(source)
-    digit = already_mnist(image)
-    return to_mnist_form(find_ink(image)) if digit is None else digit
+    if (digit := already_mnist(image)) is not None:
+        return digit
+    from vcca_core.readers.digit.ink import find_ink  # it loads torch, which a refusal can skip
+
+    return to_mnist_form(find_ink(image))
