@@ -71,7 +71,7 @@ def test_killed_at_twenty_random_moments_a_run_opens_and_ends_as_an_unbroken_one
     """An epoch is two steps, so most of the time goes to evaluating and saving."""
     can_fork = "forkserver" in multiprocessing.get_all_start_methods()
     context = multiprocessing.get_context("forkserver" if can_fork else "spawn")
-    context.set_forkserver_preload(["vcca_core.runs.training", "pytest", "hypothesis"])
+    context.set_forkserver_preload([__name__, "vcca_core.runs.assessing", "sklearn.svm"])
     delays, epochs = random.Random(0), []
     for name, kills in (("whole", 0), ("killed", 20)):
         path = planned(tmp_path / name, epochs=150).path

@@ -21,8 +21,9 @@ def scatter(
 ) -> Image.Image:
     """The frame spans `reach` around 0 or else fits the points. `directions` go by colour."""
     points, side = points.astype(float), _SIDE * _FINER
-    low, high = (-reach, reach) if reach else (points.min(0), points.max(0))
-    spots = side * (0.03 + 0.94 * (points - low) / np.maximum(high - low, 1e-9))
+    ends = np.array([-reach, reach] if reach else [points.min(0), points.max(0)])
+    shares: Array = (points - ends[0]) / np.maximum(ends[1] - ends[0], 1e-9)
+    spots = side * (0.03 + 0.94 * shares)
     picture = Image.new("RGBA", (side, side), (128, 128, 128, 20))
     pen, radius = ImageDraw.Draw(picture), radius or 150 / np.sqrt(len(points))
     for (x, y), shade in zip(spots.tolist(), shades.tolist(), strict=True):

@@ -1,6 +1,7 @@
 """Rows such as Mean and Total, which sum up the samples and are none themselves."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -16,6 +17,8 @@ _NO_SAMPLE = (
 )
 _MAY_BE_A_NAME = r"(?i)(min|max|n|count|se|cv|var|range|iqr|q[13]|all|\d\d ?%)\W*"
 _CLOSING_ROWS = 15
+# Left to infer this type from NumPy's overloads, mypy takes a minute.
+_STATISTICS: list[Any] = [np.nanmean, np.nansum, np.nanmedian, np.nanmin, np.nanmax, np.nanstd]
 
 
 def without_summaries(table: Table, trust_names: bool = True) -> Table:
@@ -86,7 +89,6 @@ def _is_a_statistic(row: Array, above: Array) -> bool:
         return False
     above = np.where(np.isfinite(above), above, np.nan)
     spread, count = np.nanstd(above, 0, ddof=1), np.isfinite(above).sum(0)
-    kinds = (np.nanmean, np.nansum, np.nanmedian, np.nanmin, np.nanmax, np.nanstd)
-    statistics = np.array([*(kind(above, 0) for kind in kinds), spread, count])
+    statistics = np.array([*(kind(above, 0) for kind in _STATISTICS), spread, count])
     agreeing = np.abs(statistics - row) <= 0.03 * spread
     return bool(agreeing.mean(1).max() > 0.75)
