@@ -15,7 +15,7 @@ from pages.shell.navigation import link
 from pages.shell.warm_up import warm_up
 from pages.shell.words import PRIVATE, PRIVATE_Y, SHARED
 from vcca_core.analysis.traversals import grid
-from vcca_core.datasets.noisy_mnist import rotate
+from vcca_core.datasets.noisy_mnist import rotated
 
 EQUATION_3 = (
     r"\mathbb{E}[\log p(x \mid z)] \\&+ \mathbb{E}[\log p(y \mid z)] \\"
@@ -127,7 +127,7 @@ def private() -> None:
     )
     angle = slider("Try turning the 7", range(-45, 46, 5), "angle", 30, unit="°")
     rows, first = shown.examples(0), np.flatnonzero(shown.labels == 7)[0]
-    turned = rotate(images.show(digits.x[first])[..., 0], angle - shown.angles[first])
+    turned = rotated(images.show(digits.x[first])[None, ..., 0], angle - shown.angles[[first]])
     seven = turned.clip(0, 1).reshape(1, -1)
     strip("The 7", seven)
     explored = models.explore(run)

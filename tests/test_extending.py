@@ -83,7 +83,8 @@ def run(no_tsne):
 def test_it_is_trained_scored_saved_and_loaded(run, tmp_path):
     assert run.scores()["colour_from_z"] == 1
     assert run.scores()["length_from_z"] > 0.8
-    assert evaluate_run(run) == pytest.approx(run.scores(), abs=1e-3)
+    of_view_1 = {name: score for name, score in run.scores().items() if "h_y" not in name}
+    assert evaluate_run(run) == pytest.approx(of_view_1, abs=1e-3)
     x = Bars().split("test").x
     vc.load(run.path).save(tmp_path / "copy")
     assert np.array_equal(vc.load(tmp_path / "copy").transform(x), vc.load(run.path).transform(x))

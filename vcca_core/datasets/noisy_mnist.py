@@ -5,6 +5,8 @@ uniform noise. The identity of the digit is all that the two have in common.
 """
 
 import gzip
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from importlib.resources import files
 from typing import ClassVar
 
@@ -74,13 +76,11 @@ def noisy_mnist(split: SplitName, seed: int = 0) -> DigitPairs:
     angles = random.uniform(-MAX_ANGLE, MAX_ANGLE, len(images)).astype(np.float32)
     partners = choose_partners(labels, random)
 
-    x = np.empty(images.shape, np.float32)
-    for row, (image, angle) in enumerate(zip(images, angles, strict=True)):
-        x[row] = rotate(image, angle)
-    x /= 255
-    y = random.randint(2**16, size=images.shape, dtype=np.uint16) * np.float32(2**-16)
-    y += images[partners] / np.float32(255)
-    rows = [view.clip(0, 1, out=view).reshape(len(images), -1) for view in (x, y)]
+    with ThreadPoolExecutor(1) as pool:
+        y = pool.submit(_under_noise, images[partners], random)
+        x = rotated(images, angles)
+        x /= 255
+    rows = [view.clip(0, 1, out=view).reshape(len(images), -1) for view in (x, y.result())]
     return DigitPairs(tuple(rows), {"digit": labels, "rotation": angles})
 
 
@@ -93,11 +93,23 @@ def choose_partners(labels: Array, random: np.random.RandomState) -> Array:
     return partners
 
 
-def rotate(image: Array, degrees: float) -> Array:
-    picture = Image.fromarray(image.astype(np.float32))
-    return np.asarray(picture.rotate(float(degrees), Image.Resampling.BICUBIC))
+def rotated(images: Array, degrees: Array) -> Array:
+    """One picture is refilled for each, as making one costs as much as turning it."""
+    turned, picture = images.astype(np.float32, order="C"), Image.new("F", (SIDE, SIDE))
+    for image, angle in zip(turned, degrees.tolist(), strict=True):
+        picture.frombytes(image.data)
+        pixels = picture.rotate(angle, Image.Resampling.BICUBIC).tobytes()
+        image.data.cast("B")[:] = pixels
+    return turned
 
 
+def _under_noise(images: Array, random: np.random.RandomState) -> Array:
+    noisy: Array = random.randint(2**16, size=images.shape, dtype=np.uint16) * np.float32(2**-16)
+    noisy += images / np.float32(255)
+    return noisy
+
+
+@cache
 def read_idx(name: str, header: int) -> Array:
     packed = (files("vcca_core.datasets") / name).read_bytes()
     return np.frombuffer(gzip.decompress(packed), np.uint8, offset=header)

@@ -43,7 +43,7 @@ def write_results(run: Run, model: TwoViewModel, splits: list[Pairs], report: Re
 
     if dataset.known_to_be_related:
         splits = _probed(dataset, splits)
-        features = _features(model, splits, report)
+        features = _features(partial(_all_latents, model), splits, report)
         done = workers.run(maps | _probes(dataset, features, splits))
         probes = {name: found for name, found in done.items() if name not in maps}
         scores = _scores(run, probes, features["z"], splits)
@@ -69,12 +69,9 @@ def _write_for_report(
     from vcca_core.analysis.assessment.baselines import baseline_features
     from vcca_core.runs.assessments import SCORE_NAMES, assessment_of
 
-    def all_latents(pairs: Pairs) -> dict[str, Array]:
-        return _latents(model, pairs) | _private_y(model, pairs)
-
     order = {"positions": run.dataset.positions()}
-    files.write_arrays(run.path / LATENTS, all_latents(run.dataset.whole()) | order)
-    arrays = all_latents(shown) | model.held_out_loadings()
+    files.write_arrays(run.path / LATENTS, _all_latents(model, run.dataset.whole()) | order)
+    arrays = _all_latents(model, shown) | model.held_out_loadings()
     learnt = np.arange(len(shown)) < len(shown) * 2 // 3  # the test rows come last
     arrays |= baseline_features(shown.x, shown.y, learnt, model.sizes["z"])
     found = assessment_of(run)
@@ -93,16 +90,17 @@ def _latents(model: TwoViewModel, pairs: Pairs) -> dict[str, Array]:
     return {"z": z, "h_x": h} if h.size else {"z": z}
 
 
-def _private_y(model: TwoViewModel, pairs: Pairs) -> dict[str, Array]:
-    return {"h_y": private_means(model, "y", pairs.y)} if model.sizes["h_y"] else {}
+def _all_latents(model: TwoViewModel, pairs: Pairs) -> dict[str, Array]:
+    h_y = {"h_y": private_means(model, "y", pairs.y)} if model.sizes["h_y"] else {}
+    return _latents(model, pairs) | h_y
 
 
 def evaluate_run(run: Run, report: Report = silent) -> dict[str, float]:
-    """The scores again, from the run's weights."""
+    """The scores of z and h_x again, from the run's weights."""
     model = Hardware.choose().place(run.model())
     report("Making the pairs", 0)
     splits = _probed(run.dataset, [run.dataset.split(name) for name in SPLITS])
-    features = _features(model, splits, report)
+    features = _features(partial(_latents, model), splits, report)
     done = SideBySide(partial(report, "Scoring")).run(_probes(run.dataset, features, splits))
     return _scores(run, done, features["z"], splits)
 
@@ -112,12 +110,12 @@ def _probed(dataset: DataSet, splits: list[Pairs]) -> list[Pairs]:
 
 
 def _features(
-    model: TwoViewModel, splits: list[Pairs], report: Report = silent
+    encode: Callable[[Pairs], dict[str, Array]], splits: list[Pairs], report: Report
 ) -> dict[str, Splits]:
     found: list[dict[str, Array]] = []
     for part in splits:
         report("Encoding", len(found) / len(splits))
-        found.append(_latents(model, part) | _private_y(model, part))
+        found.append(encode(part))
     return {name: Splits(*(latents[name] for latents in found)) for name in found[0]}
 
 

@@ -43,12 +43,11 @@ def _brief(epochs: int) -> Schedule:
 
 
 _QUICK = (
-    _cross("quick", "a small VCCA-cross, to watch in class", jitter=0.3, consistency=0)
-    .changed(elasticity=0)
-    .changed(convolutions=((16, 2), (32, 2), (48, 2)), hidden=(192, 192), warp="pose")
-    .changed(convolutions_y=(), hidden_y=(128,), warp_y="none", jitter_y=0)
-    .changed(epochs=3, batch_size=128, learning_rate=8e-3)
-    .changed(evaluations_per_epoch=4, evaluation_rows=1000, map_points=2000)
+    _cross("quick", "a small VCCA-cross, to watch in class", jitter=0, jitter_y=0, consistency=0)
+    .changed(convolutions=((16, 2), (32, 2)), hidden=(160, 160), warp="pose")
+    .changed(convolutions_y=((8, 2), (16, 2)), hidden_y=(96,), warp_y="none")
+    .changed(epochs=2, batch_size=160, learning_rate=0.014, weight_decay=0.2)
+    .changed(evaluations_per_epoch=5, evaluation_rows=1000, map_points=2000)
 )
 
 _SPOKEN = Recipe(
