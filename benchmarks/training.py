@@ -28,7 +28,7 @@ BATCH, HIDDEN, PIXELS, SHARED, PRIVATE, DROPOUT = 200, (1024, 1024, 1024), 784, 
 Fit = Callable[[Pairs, int], object]
 
 
-def ours(precision: str, cuda_graph: bool = True) -> Fit:
+def ours(precision: str, cuda_graph: bool = False) -> Fit:
     model = vc.VCCA(
         SHARED,
         PRIVATE,
@@ -97,7 +97,7 @@ CONTENDERS: dict[str, Callable[[], Fit]] = {
     "bare products": bare_products,
     "ours, float32": lambda: ours("float32"),
     "cca-zoo, bf16-mixed": lambda: peer("bf16-mixed"),
-    "ours, no CUDA graph": lambda: ours("auto", cuda_graph=False),
+    "ours, CUDA graph": lambda: ours("auto", cuda_graph=True),
 }
 
 
@@ -132,7 +132,7 @@ def main(
     hardware = Hardware.choose()
     names = ["ours", "cca-zoo", "bare products"]
     names += ["ours, float32", "cca-zoo, bf16-mixed"] * hardware.bfloat16
-    names += ["ours, no CUDA graph"] * (hardware.device.type == "cuda")
+    names += ["ours, CUDA graph"] * (hardware.device.type == "cuda")
     print(f"{hardware.describe()}, torch {torch.__version__}\n")
     print("| Steps | | Seconds | Against ours | Peak GB |\n|---|---|---|---|---|")
     for count in steps:

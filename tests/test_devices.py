@@ -140,7 +140,8 @@ def machine(monkeypatch):
 )
 def test_the_best_device_and_precision_are_chosen(machine, present, features, expected):
     machine(present, features=features)
-    chosen = Hardware.choose()
+    assert not Hardware.choose().cuda_graph
+    chosen = Hardware.choose(cuda_graph=True)
     assert (chosen.device.type, chosen.bfloat16, chosen.cuda_graph) == expected
 
 

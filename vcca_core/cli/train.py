@@ -32,8 +32,8 @@ def train(
     device: Device = "auto",
     precision: Precision = "auto",
     cuda_graph: Annotated[
-        bool, typer.Option(help="On CUDA, capture the step as one graph if the method allows it.")
-    ] = True,
+        bool, typer.Option("--cuda-graph", help="Capture the step as one graph, where possible.")
+    ] = False,
 ) -> None:
     """Train a model from a recipe, or go on with any stopped run."""
     from vcca_core.runs.catalog import new_run_path

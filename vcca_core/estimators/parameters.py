@@ -25,7 +25,7 @@ def constructor(kind: type[MethodSettings]) -> Callable[..., None]:
     if kind.by_gradient:
         defaults |= {**_SCHEDULE, **kind.schedule_defaults, **_RUNNING}
     if kind.capturable:
-        defaults["cuda_graph"] = True
+        defaults["cuda_graph"] = False
     defaults |= dict.fromkeys(kind.data_defaults) | {"random_state": 0}
     first = [name for name in _POSITIONAL if name in defaults]
     rest = [name for name in defaults if name not in first]

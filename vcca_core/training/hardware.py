@@ -22,7 +22,7 @@ class Hardware:
 
     @classmethod
     def choose(
-        cls, device: str = "auto", precision: str = "auto", cuda_graph: bool = True
+        cls, device: str = "auto", precision: str = "auto", cuda_graph: bool = False
     ) -> Hardware:
         """CUDA, else Apple's MPS, else the CPU; bfloat16 where the silicon has it."""
         if precision not in ("auto", "float32", "bfloat16"):
