@@ -42,6 +42,11 @@ class LabParts(ViewParts):
         outputs = torch.tensor([0.0, -4.0]).repeat_interleave(self.own.n_private)
         self.h_encoder.start_near(outputs, spread=0.3)
         if self.inks:
+            # The colour has few columns. Unless h starts with it, the KL term can end its chance.
+            *others, colour = Glimpses.columns(self.image[0])
+            self.h_encoder.get_parameter("layers.0.weight").data.narrow(
+                1, sum(others), colour
+            ).mul_(3)
             ground = values.flatten()[::101].median().logit(0.01)
             self.ink.start_near(
                 torch.stack([-ground.sign(), ground]).repeat_interleave(self.image[0])
