@@ -179,6 +179,7 @@ SAVED = {
     "long, with an index": lambda f: text(long(f), index=True),
     "long, other names": lambda f: long(f).set_axis(["who", "what", "amount"], axis=1),
     "units": lambda f: inserted(text(f), ",".join(["", *["[µg/L]"] * (f.shape[1] - 1)]), 1),
+    "no units": lambda f: inserted(text(f), ",-" * (f.shape[1] - 1), 1),
     "units, named": lambda f: inserted(
         text(f), ",".join(["unit", "%", "-", "10^3/uL", "s"][: f.shape[1]]), 1
     ),

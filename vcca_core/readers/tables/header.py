@@ -62,6 +62,8 @@ def _is_units(cells: list[str], below: list[Line]) -> bool:
     names = [cell for cell, beneath in pairs if _is_word(beneath) and _is_word(cell)]
     if any(re.search(r"\d", name) for name in names):
         return False
+    if not cells[0] and set(over_numbers) == {"-"}:  # the unit of a pure number
+        return True
     return words > numbers and (words > 1 or len(over_numbers) > 1 or cells[0] in MISSING)
 
 
