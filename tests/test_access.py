@@ -99,6 +99,7 @@ def secret(room):
     return re.search(r"host=(\S+)", room.log.read_text("utf-8"))[1]
 
 
+@pytest.mark.slow
 def test_in_a_classroom_the_secret_link_makes_a_host_and_leaves_the_address_bar(
     browser, room, secret
 ):
@@ -115,6 +116,7 @@ def test_in_a_classroom_the_secret_link_makes_a_host_and_leaves_the_address_bar(
         assert secret not in str(visitor.context.cookies())
 
 
+@pytest.mark.slow
 def test_the_qr_code_lets_a_phone_in_and_over_plain_http_it_can_send_a_photo(browser, room, secret):
     with visiting(browser, room, f"runs?host={secret}", color_scheme="dark") as host:
         expect(host).not_to_have_url(re.compile("host="))

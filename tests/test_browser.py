@@ -62,6 +62,7 @@ def test_faint_text_is_found(browser):
         assert [text for text, *_ in page.evaluate(FAINT)] == ["grey", "faded", "on dark"]
 
 
+@pytest.mark.slow
 def test_on_a_laptop_main_pictures_are_whole_and_text_has_a_contrast_of_4_5(browser, server):
     assert {name for name, *_ in STATES} == PATHS.keys()
     faint, cut, themes = {}, {}, ["light", "dark"]
@@ -95,6 +96,7 @@ def test_a_deep_link_opens_on_a_fresh_server_and_each_page_fits_a_phone(browser,
     assert "Traceback" not in fresh.log.read_text()
 
 
+@pytest.mark.slow
 def test_the_chosen_model_follows_from_page_to_page_and_through_back_and_reload(browser, server):
     with visiting(browser, server) as page:
         choose(page, "VCCA-private")

@@ -67,6 +67,7 @@ def train_alone(path, started):
     go_on(path, report=lambda message, _: message == "Training" and started.send(None))
 
 
+@pytest.mark.slow
 def test_killed_at_twenty_random_moments_a_run_opens_and_ends_as_an_unbroken_one(tmp_path):
     """An epoch is two steps, so most of the time goes to evaluating and saving."""
     can_fork = "forkserver" in multiprocessing.get_all_start_methods()
@@ -206,6 +207,7 @@ def test_a_tampered_configuration_loads_or_gets_a_clear_error_and_hides_no_run(h
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
+@pytest.mark.slow
 def test_inputs_past_the_limits_are_refused_under_a_memory_cap(tmp_path):
     Image.new("1", (20_000, 20_000)).save(tmp_path / "huge.png")
     with (tmp_path / "huge.npy").open("wb") as file:

@@ -203,6 +203,7 @@ def test_a_visitor_sees_only_what_is_public_and_can_change_nothing(tables, monke
     assert labels(page) == []
 
 
+@pytest.mark.slow
 def test_the_host_renames_opens_and_deletes_a_run(browser, server):
     runs = server.log.parent / "runs"
     made("mine", runs)

@@ -91,6 +91,7 @@ def test_other_shapes_are_a_setting():
 
 
 @pytest.mark.usefixtures("no_tsne")
+@pytest.mark.slow
 def test_a_run_that_is_stopped_in_each_phase_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(lab_dataset, "PAIRS", {"train": 400, "tune": 100, "test": 100})
     changes = SMALL | {"epochs": 4, "evaluations_per_epoch": 1, "epochs_per_evaluation": 1}

@@ -76,6 +76,7 @@ def test_with_nothing_shared_z_is_shown_to_be_empty():
     assert NO_Z in [note.value for note in visit("pages/maps.py", run="lab-nothing").info]
 
 
+@pytest.mark.slow
 def test_even_a_run_with_an_empty_z_opens_on_the_pages_that_explore():
     run = "lab-nothing"
     for script in GROUPS["Explore"].values():

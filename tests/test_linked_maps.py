@@ -206,6 +206,7 @@ def test_the_maps_are_linked_without_the_server_and_a_click_chooses_a_point(brow
         assert Image.open(download(page, "Download picture")).width > 1000
 
 
+@pytest.mark.slow
 def test_a_finger_scrolls_the_page_until_lasso_is_pressed_and_a_tap_chooses(browser, server):
     loop = [(0.5 + 0.3 * np.cos(turn), 0.5 - 0.3 * np.sin(turn)) for turn in np.linspace(0, 6, 16)]
     with visiting(browser, server, "maps", **PHONE) as page:

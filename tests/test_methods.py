@@ -224,6 +224,7 @@ def test_the_lstm_learns_what_only_both_views_together_tell(random):
     assert model.fit(sequences[:150], labels[:150]).score(sequences[150:], labels[150:]) > 0.9
 
 
+@pytest.mark.slow
 def test_a_short_fit_of_digits_keeps_its_z_and_a_collapse_is_reported():
     pairs = vc.noisy_mnist("tune")[:6000]
     x, model = pairs.x, vc.VCCA(20, 0, hidden=(128,) * 3, dropout=0.2, epochs=5, batch_size=100)

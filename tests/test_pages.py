@@ -95,6 +95,7 @@ def test_each_comparison_and_lesson_step_shows_its_own(script, key):
 
 @pytest.mark.usefixtures("little_mnist")
 @pytest.mark.parametrize("recipe", ["cca", "dcca", "k-means"])
+@pytest.mark.slow
 def test_a_baseline_works_on_each_page_or_says_what_it_lacks(recipe):
     small = {"epochs": 1, "hidden": [8]} if recipe == "dcca" else {}
     run = train_run(new_run_path(recipe), RECIPES[recipe].changed(**small), 0, Hardware.choose())

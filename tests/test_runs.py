@@ -137,6 +137,7 @@ def test_a_truncated_file_is_named(saved, name, kept):
     (saved / name).write_bytes(whole)
 
 
+@pytest.mark.slow
 def test_torchrun_trains_one_model_in_two_processes(tmp_path):
     command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
     command += ["-m", "vcca_core", "train", "quick", "--out", tmp_path / "run", "--device=cpu"]

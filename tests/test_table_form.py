@@ -4,6 +4,7 @@ import io
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from browsing import download, settle, visiting
 from playwright.sync_api import expect
 
@@ -12,6 +13,7 @@ from vcca_core.datasets.example_tables import example
 CASES = Path(__file__).parent / "cases" / "tables"
 
 
+@pytest.mark.slow
 def test_two_uploaded_tables_are_understood_fitted_mapped_and_exported(browser, server):
     with visiting(browser, server, "your_data?source=Upload") as page:
         for place, name in enumerate(("mor", "zer")):
@@ -40,6 +42,7 @@ def choose(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
+@pytest.mark.slow
 def test_uploads_and_their_encoding_outlast_a_visit_to_another_page(browser, server):
     with visiting(browser, server, "your_data?source=Upload") as page:
         for place, name in enumerate(("cyrillic.x.csv", "cyrillic.y.csv")):
@@ -60,6 +63,7 @@ def test_uploads_and_their_encoding_outlast_a_visit_to_another_page(browser, ser
         expect(page.get_by_text("cyrillic.x.csv")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_one_workbook_for_both_views_gives_view_2_the_next_sheet(browser, server):
     book = io.BytesIO()
     with pd.ExcelWriter(book) as writer:

@@ -23,6 +23,7 @@ def press(page, label):
     ("path", "count", "onward", "title"),
     [("", 6, "Maps of z", "Latent maps"), ("from_cca", 4, "All these methods", "Compare")],
 )
+@pytest.mark.slow
 def test_next_is_in_view_at_each_step_and_leads_to_an_ending(
     browser, server, path, count, onward, title
 ):
@@ -39,6 +40,7 @@ def test_next_is_in_view_at_each_step_and_leads_to_an_ending(
         expect(page.locator("h1")).to_have_text(title)
 
 
+@pytest.mark.slow
 def test_back_undoes_one_choice_and_a_reload_shows_the_same(browser, server):
     with visiting(browser, server) as page:
         for name in ("2 The model", "h_x", "3 Shared"):

@@ -209,6 +209,7 @@ def test_the_chosen_device_trains_and_resumes(unfinished, monkeypatch):
     assert [words[-1] for words in commands] == ["--device=cuda", "--device=cpu", "--device=cpu"]
 
 
+@pytest.mark.slow
 def test_a_visitors_open_page_turns_to_a_run_that_starts_later(browser, server, unfinished):
     with (
         proxy(server, {"Via": "1.1 proxy"}) as front,

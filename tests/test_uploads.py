@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 
 import psutil
+import pytest
 from browsing import visiting
 from photos import photo, saved
 from playwright.sync_api import expect
@@ -41,6 +42,7 @@ def test_large_uploads_take_turns_and_are_neither_kept_nor_written(server):
         assert process.io_counters().write_chars - written < SIZE / 2
 
 
+@pytest.mark.slow
 def test_the_hosts_tables_arrive_whole_after_a_visit_to_your_digit(browser, server):
     with visiting(browser, server, "your_digit?source=Upload") as page:
         page.get_by_role("link", name="Your data").click()

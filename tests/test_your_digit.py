@@ -33,6 +33,7 @@ def test_an_upload_is_read_varied_and_downloaded_and_seen_by_nobody_else(browser
 
 
 @pytest.mark.parametrize("path", ["your_digit", "?step=6+Your+own"])
+@pytest.mark.slow
 def test_a_finger_draws_without_scrolling_and_the_verdict_is_in_view(browser, server, path):
     with visiting(browser, server, path, **PHONE) as page:
         pad = page.get_by_label("Draw a digit here")
@@ -45,6 +46,7 @@ def test_a_finger_draws_without_scrolling_and_the_verdict_is_in_view(browser, se
         expect(page.get_by_test_id("stMetricValue")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.slow
 def test_a_file_over_the_limit_gets_the_message_alone(browser, server, tmp_path):
     (tmp_path / "large.jpg").write_bytes(bytes(53_000_000))
     with visiting(browser, server, "your_digit?source=Upload") as page:
@@ -60,6 +62,7 @@ def test_a_file_over_the_limit_gets_the_message_alone(browser, server, tmp_path)
             expect(verdict).to_have_text("4")
 
 
+@pytest.mark.slow
 def test_the_pad_reads_to_its_edge_ignores_a_right_click_and_keeps_its_drawing(browser, server):
     with visiting(browser, server, "your_digit") as page:
         pad, verdict = page.get_by_label("Draw a digit here"), page.get_by_test_id("stMetricValue")

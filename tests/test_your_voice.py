@@ -122,6 +122,7 @@ def test_a_word_at_the_microphone_is_written_and_takes_a_drawn_style(speaking, s
         expect(styled).not_to_have_attribute("src", before)
 
 
+@pytest.mark.slow
 def test_on_plain_http_the_page_says_so_and_reads_uploads(speaking, server):
     plain = replace(server, url=server.url.replace("127.0.0.1", PLAIN_HOST))
     with visiting(speaking, plain, "your_voice", **PHONE) as page:
@@ -134,6 +135,7 @@ def test_on_plain_http_the_page_says_so_and_reads_uploads(speaking, server):
         expect(page.get_by_test_id("stMetricValue")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_dot_on_the_map_plays_its_sound(speaking, server):
     with visiting(speaking, server, f"maps?run={RUN}") as page:
         assert not page.evaluate(PLAYED)
