@@ -9,7 +9,6 @@ from vcca_core.analysis.assessment.labels import Labels
 from vcca_core.analysis.assessment.layout import FOLDS
 from vcca_core.analysis.assessment.pipeline import assess_views
 from vcca_core.analysis.assessment.result import BASELINES, Assessment
-from vcca_core.analysis.assessment.sample import Sample
 from vcca_core.analysis.assessment.scores import Fitted
 from vcca_core.arrays import Array
 from vcca_core.datasets.pairs import GROUPS, Pairs
@@ -49,6 +48,7 @@ def write_assessment(run: Run, recipe: Recipe, hardware: Hardware, report: Repor
         names=run.config.columns,
         order=order,
         folds=1 if method.by_gradient else FOLDS,
+        side_by_side=method.chooses_sizes,
         standardise=not all(shape.unit_interval for shape in run.config.views),
         seed=run.config.seed,
         report=report,
@@ -64,13 +64,12 @@ def write_assessment(run: Run, recipe: Recipe, hardware: Hardware, report: Repor
 
 def fitting_groups(run: Run) -> Array | None:
     """The named groups, or else the repeated rows that the assessment held out together."""
-    found, dataset = assessment_of(run), run.dataset
-    if (groups := dataset.groups()) is not None or found.groups == found.rows:
-        return groups
-    whole, random = dataset.whole(), np.random.default_rng(run.config.seed)
-    sample = Sample.of(whole.x, whole.y, None, 0, random, np.argsort(dataset.positions()))
-    groups = len(whole) + np.arange(len(whole))
-    groups[sample.rows] = sample.layout.groups
+    repeats, dataset = assessment_of(run).repeats, run.dataset
+    if not repeats:
+        return dataset.groups()
+    rows = len(dataset.positions())
+    groups = rows + np.arange(rows)
+    groups[list(repeats)] = list(repeats.values())
     return groups
 
 

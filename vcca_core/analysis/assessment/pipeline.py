@@ -1,7 +1,10 @@
 """A whole assessment, from two views and a way to fit a model."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,10 +16,12 @@ from vcca_core.analysis.assessment.result import MOSTLY_ALONE, SIGNIFICANCE, Ass
 from vcca_core.analysis.assessment.sample import MIN_ROWS, Sample
 from vcca_core.analysis.assessment.scores import CrossValidation, Model
 from vcca_core.arrays import Array, Matrix
+from vcca_core.blas import one_blas_thread
 
 Names = Sequence[str | int]
 
 
+@one_blas_thread()
 def assess_views(
     x: Matrix,
     y: Matrix,
@@ -29,6 +34,7 @@ def assess_views(
     names: tuple[Names | None, Names | None] = (None, None),
     order: Array | None = None,
     folds: int = FOLDS,
+    side_by_side: bool = False,
     standardise: bool = True,
     seed: int = 0,
     report: Callable[[str, float], None] = lambda message, done: None,
@@ -40,6 +46,7 @@ def assess_views(
         same_as: "raw", "pca" or "cca" if the model is that baseline, which is then left out.
         order: The rows as the file has them, if they are held in another order.
         folds: How many of the five folds to fit the model on.
+        side_by_side: Whether the model may be fitted on several folds at once, in threads.
         standardise: Whether each column counts the same. Pixels are better left as they are.
     """
     if not 1 <= folds <= FOLDS:
@@ -57,9 +64,11 @@ def assess_views(
         notes.append("Too few rows or groups have a label for it to be scored.")
         validation.labels = labels = None
     chosen = np.unique(validation.folds)[:folds]
-    for done, fold in enumerate(chosen):
-        report("Scoring on held-out rows", done / len(chosen))
-        validation.run_fold(fold, model)
+    report("Scoring on held-out rows", 0)
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+        each = pool.map if side_by_side else map
+        for done, _ in enumerate(each(partial(validation.run_fold, model=model), chosen), 1):
+            report("Scoring on held-out rows", done / len(chosen))
     scores, comparisons = validation.results(same_as)
 
     report("Finding what each column shares", 0)
@@ -82,6 +91,7 @@ def assess_views(
         scored_rows=int(validation.held.sum()),
         labelled_rows=int((validation.held & labels.known).sum()) if labels else 0,
         groups=sample.layout.groups.max() + 1,
+        repeats=_found_repeats(sample),
         drift=sample.layout.drifts,
         folds=len(chosen),
         score_list=scores,
@@ -91,11 +101,19 @@ def assess_views(
     )
 
 
+@one_blas_thread()
 def relation_p_value(x: Matrix, y: Matrix, groups: Array | None = None, seed: int = 0) -> float:
     """The p-value of an assessment, without the rest of it."""
     random = np.random.default_rng(seed)
     sample = Sample.of(x, y, groups, 0, random)
     return relation.p_value(sample.tamed_x, sample.tamed_y, sample.layout, random)
+
+
+def _found_repeats(sample: Sample) -> dict[int, int]:
+    groups = sample.layout.groups
+    if sample.layout.named or groups.max() + 1 == len(groups):
+        return {}
+    return dict(zip(sample.rows.tolist(), groups.tolist(), strict=True))
 
 
 def _notes(sample: Sample, total: int, labels: Labels | None) -> Iterator[str]:

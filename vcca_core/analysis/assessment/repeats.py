@@ -78,12 +78,13 @@ def _is_path(groups: Array, distances: Array) -> bool:
 def _squared_distances(values: Array) -> Array:
     """The mean over the columns that both rows have. Rows with too few of them are far apart."""
     known, values = (~np.isnan(values)).astype(np.float32), filled(values)
-    squares, common = np.square(values) @ known.T, known @ known.T
-    distances = (squares + squares.T - 2 * values @ values.T) / common.clip(1)
+    squares = np.square(values)
+    sums = np.hstack([squares, known, -2 * values]) @ np.hstack([known, squares, values]).T
+    common = squareform(known @ known.T, checks=False)
+    distances: Array = squareform(sums, checks=False) / common.clip(1)
     distances[common < min(values.shape[1] / 3, 5)] = 1
     distances[distances < 1e-5] = 0  # rounding error
-    condensed: Array = squareform(distances, checks=False)
-    return condensed
+    return distances
 
 
 def _copies(distances: Array, shuffled: Array, columns: int) -> Array | None:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 SIGNIFICANCE = 0.025  # half of the usual, because the test is only approximate under drift
 MOSTLY_ALONE = 0.95  # with as many groups for each row, the few repeats are hardly worth a word
@@ -50,6 +50,7 @@ class Assessment(BaseModel, frozen=True):
     scored_rows: int  # that were held out, which is fewer if only some folds were run
     labelled_rows: int  # of those
     groups: int  # as many as the rows, if no two rows belong together
+    repeats: dict[int, int] = Field({}, repr=False)  # a row's group, if they were found, not named
     drift: bool
     folds: int
     score_list: list[Score]

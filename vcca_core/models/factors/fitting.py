@@ -3,6 +3,7 @@
 import numpy as np
 
 from vcca_core.arrays import OTHER, VIEWS, Array, Matrix, View
+from vcca_core.blas import one_blas_thread
 from vcca_core.models.factors.decoder import Decoder
 from vcca_core.models.factors.errors import Errors
 from vcca_core.models.factors.forecast import Forecast, fit_slopes
@@ -18,6 +19,7 @@ from vcca_core.models.factors.solution import Side, Solution
 _DOUBT_CELLS, _DOUBT_DRAWS = 50_000, 8  # enough to tell what missing inputs add to the errors
 
 
+@one_blas_thread()
 def fit_factors(
     x: Matrix,
     y: Matrix,

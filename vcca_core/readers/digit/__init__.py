@@ -2,7 +2,6 @@
 
 from vcca_core.arrays import Array
 from vcca_core.readers.digit.image_file import open_image
-from vcca_core.readers.digit.mnist_form import already_mnist, to_mnist_form
 from vcca_core.readers.sources import Source
 
 
@@ -12,8 +11,11 @@ def read_digit(source: Source) -> Array:
     `source` is a path, an open binary file or its bytes. A ValueError names what is wrong.
     """
     image = open_image(source)
+    # SciPy and torch take seconds to load, which a refusal can skip.
+    from vcca_core.readers.digit.mnist_form import already_mnist, to_mnist_form
+
     if (digit := already_mnist(image)) is not None:
         return digit
-    from vcca_core.readers.digit.ink import find_ink  # it loads torch, which a refusal can skip
+    from vcca_core.readers.digit.ink import find_ink
 
     return to_mnist_form(find_ink(image))
