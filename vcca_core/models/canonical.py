@@ -7,18 +7,21 @@ Any whitening gives the same variates. Cholesky's is the fastest, and serves whe
 rows and no ridge. Principal axes serve for the rest, since they are found once for every ridge.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from vcca_core.arrays import Array, Matrix, chunks, dense, subsample
+from vcca_core.blas import one_blas_thread
 
 RIDGES = 10.0 ** np.arange(-3, 2.1, 0.5)  # as shares of a view's mean variance
 FOLDS = 5
 _NEGLIGIBLE = 1e-11  # of the largest variance: below it, a direction is rounding error
 _CHUNK = 8192
-_LARGE = 1e10  # products in a covariance, past which single precision is tried first
+_SMALL = 1e9  # products in a covariance, below which one thread is the fastest
+_LARGE = 1e10  # and past which single precision is tried first
 _SOUND = 1e-4  # the least eigenvalue of a correlation matrix that it is trusted with
 
 
@@ -145,9 +148,10 @@ class _Covariances:
 
 def canonical(x: Matrix, y: Matrix, size: int, ridge: float = 0.0) -> Solution:
     """The `size` most correlated pairs of directions, with their correlations on these rows."""
-    if not ridge and _has_many_rows(x, y):
-        return _without_ridge(x, y, size)
-    return _Covariances(x, y).solve(size, ridge).descending()
+    with one_blas_thread() if _products(x, y) < _SMALL else nullcontext():
+        if not ridge and _has_many_rows(x, y):
+            return _without_ridge(x, y, size)
+        return _Covariances(x, y).solve(size, ridge).descending()
 
 
 def careful_canonical(x: Matrix, y: Matrix, size: int, ridge: float | None, seed: int) -> Solution:
@@ -177,6 +181,10 @@ def _has_many_rows(x: Matrix, y: Matrix) -> bool:
     return bool(x.shape[0] > 2 * (x.shape[1] + y.shape[1]))
 
 
+def _products(x: Matrix, y: Matrix) -> int:
+    return int(x.shape[0] * (x.shape[1] + y.shape[1]) ** 2)
+
+
 def _cross_validate(x: Matrix, y: Matrix, size: int, ridges: list[float], seed: int) -> Array:
     folds = np.random.default_rng(seed).permutation(x.shape[0]) % FOLDS
     products = np.zeros((3, len(ridges), size))
@@ -193,8 +201,8 @@ def _cross_validate(x: Matrix, y: Matrix, size: int, ridges: list[float], seed: 
 
 def _moments(x: Matrix, y: Matrix) -> tuple[Array, Array]:
     """The mean and covariance of both views side by side."""
-    rows, split = x.shape
-    if rows * (split + y.shape[1]) ** 2 > _LARGE:
+    split = x.shape[1]
+    if _products(x, y) > _LARGE:
         mean, joint = _joint(x, y, np.float32)
         if _is_sound(joint[:split, :split]) and _is_sound(joint[split:, split:]):
             return mean, joint
