@@ -160,7 +160,7 @@ def your_own() -> None:
     with left:
         brought = your_digit.sketchpad()
     with right:
-        your_digit.present(models.explore(run), brought)
+        your_digit.present(models.explore(run).given(brought), brought)
 
 
 def where_next() -> None:

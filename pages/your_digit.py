@@ -29,7 +29,7 @@ with left:
             st.caption("Browsers give a page the live camera only over HTTPS or on localhost.")
         brought = your_digit.photo(live=source == "Camera" and secure)
 with right:
-    explored = models.explore(run)
+    explored = models.explore(run).given(brought)
     digit = your_digit.present(explored, brought)
 
 if digit is not None:

@@ -28,7 +28,7 @@ with left:
     brought = None if source == "Sample" else your_voice.recording(live=source == "Record")
     sample = your_voice.sample(rows, offered=source == "Sample")
 with right:
-    explored = models.explore(run)
+    explored = models.explore(run).given(brought)
     z = your_voice.present(explored.model, brought, sample)
 
 if z is not None:

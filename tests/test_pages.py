@@ -16,7 +16,7 @@ from streamlit.testing.v1 import AppTest
 import vcca_core as vc
 from pages.panels.few_labels import classify
 from pages.panels.remap import stored_maps
-from pages.shell import access
+from pages.shell import access, models
 from pages.shell.navigation import PAGES
 from pages.shell.words import NO_Z, as_text
 from vcca_core.datasets.example_tables import example
@@ -268,3 +268,16 @@ def test_raw_columns_are_classified_whatever_their_units_and_gaps():
 def test_a_downloaded_picture_spells_accents_and_other_alphabets():
     blank = [("", Image.new("RGBA", (8, 8)))]
     assert len({poster(blank, legend={name: "red"}).tobytes() for name in "éüЖλ"}) == 4
+
+
+def test_answers_are_remembered_within_a_budget_but_none_about_what_a_visitor_brought():
+    explored = models.load(find_run("vcca-cross"))
+    z, h = explored.z[:100], explored.h[:100]
+    first = explored.model.decode(z, h)
+    assert np.array_equal(first, explored.plain.decode(z, h))
+    assert explored.model.decode(z.copy(), h) is first
+    assert not np.array_equal(explored.model.decode(z, h, "y"), first)
+    assert explored.given(None, np.ones(784)).model.decode(z, h) is not first
+    for shift in range(1, 4):
+        explored.model.decode(explored.z[:1000] + shift, explored.h[:1000])
+    assert explored.model.decode(z, h) is not first

@@ -86,7 +86,7 @@ def present(model: LoadedModel, brought: Reading | None, stand_in: Array) -> Arr
 
 def in_drawn_style(explored: Explored, z: Array) -> None:
     """The style of the digit on the pad, or of a sample until there is one, with the voice's z."""
-    model, rows = explored.model, cache.rows(explored.model.run)
+    rows = cache.rows(explored.model.run)
     st.markdown(f"Draw any digit. Its style, {PRIVATE_Y}, is held, and the voice picks the digit.")
     with st.container(horizontal=True):
         with st.container(width=260):
@@ -95,6 +95,7 @@ def in_drawn_style(explored: Explored, z: Array) -> None:
             st.warning(as_text(drawn), icon=":material/image_not_supported:")
             return
         digit = rows.pairs.y[rows.examples(0)[[_SAMPLE_STYLE]]] if drawn is None else drawn
+        model = explored.given(drawn).model
         style = model.private(digit, "y")
         with st.container(horizontal=True, gap="xsmall", width="content", key="styled"):
             show.strip(Digits(), "A sample style" if drawn is None else "Your style", digit)

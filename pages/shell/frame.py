@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, the choice of model, a title and what to look for."""
 
 from contextlib import nullcontext, suppress
+from functools import cache as once
 from pathlib import Path
 
 import streamlit as st
@@ -52,7 +53,7 @@ def frame(page: str, *needed: needs.Need, title: str | None = None, chooses: boo
     with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
         st.title(title or page, anchor=False, width="content")
         with st.container(horizontal=True, width="content", gap="xsmall", key="models"):
-            _run_picker([name for name in runs if needs.meets(runs[name], *needed)], chosen)
+            _run_picker(list(_suitable(runs, needed)), chosen)
     with needs.run_errors():
         note = "" if asked == chosen else " The run in the link is unknown here."
         st.caption(_description(run) + note)
@@ -66,7 +67,7 @@ def frame(page: str, *needed: needs.Need, title: str | None = None, chooses: boo
 
 def fitting_run(chosen: Run, *needed: needs.Need) -> tuple[str, Run]:
     """For a page that few runs suit: the chosen run if it does, and else a shipped one."""
-    runs = {name: run for name, run in visible_runs().items() if needs.meets(run, *needed)}
+    runs = _suitable(visible_runs(), needed)
     if not runs:
         needs.require(chosen, *needed)
     name = min(runs, key=lambda name: (runs[name].path != chosen.path, name not in cache.shipped()))
@@ -84,6 +85,20 @@ def visible_runs() -> dict[str, Run]:
 
 def choose_run(name: str) -> None:
     st.query_params["run"] = name
+
+
+def _suitable(runs: dict[str, Run], needed: tuple[needs.Need, ...]) -> dict[str, Run]:
+    shipped = cache.shipped()
+    return {
+        name: run
+        for name, run in runs.items()
+        if (_shipped_meets(name, needed) if name in shipped else needs.meets(run, *needed))
+    }
+
+
+@once
+def _shipped_meets(name: str, needed: tuple[needs.Need, ...]) -> bool:
+    return needs.meets(cache.shipped()[name], *needed)
 
 
 def _run_picker(offered: list[str], chosen: str) -> None:

@@ -1,7 +1,7 @@
 """Loading a run's model, and the slow libraries that it needs, once for all visitors."""
 
 import gc
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -19,9 +19,14 @@ if TYPE_CHECKING:
 class Explored:
     """A model, with its latents of the rows that pages show."""
 
-    model: LoadedModel
+    model: LoadedModel  # it remembers its answers
     z: Array
     h: Array  # h_x
+    plain: LoadedModel
+
+    def given(self, *brought: object) -> Explored:
+        """Nothing is remembered of what a visitor has brought. None stands for a sample."""
+        return self if all(thing is None for thing in brought) else replace(self, model=self.plain)
 
 
 @st.cache_resource(show_spinner=False)
@@ -46,7 +51,8 @@ def explore(run: Run, *needed: needs.Need) -> Explored:
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=8)
 def load(run: Run) -> Explored:
     load_libraries()
+    from pages.shell.remembering import RememberingModel
     from vcca_core.runs.loaded import LoadedModel
 
     model = LoadedModel(run)
-    return Explored(model, *model.latents(cache.rows(run).pairs.x))
+    return Explored(RememberingModel(model), *model.latents(cache.rows(run).pairs.x), model)
