@@ -64,7 +64,9 @@ def _launch(path: Path, arguments: list[str]) -> Run:
             stdout=subprocess.DEVNULL,
             stderr=errors,
             env=os.environ | {BACKGROUND: "1"},
-            start_new_session=True,  # Ctrl-C on the server must not reach it
+            # Ctrl-C on the server must not reach it. In a session of its own, Linux would give it
+            # as much of the processor as the server, however low its priority.
+            process_group=0,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         threading.Thread(target=process.wait, daemon=True).start()  # or it would linger as a zombie
