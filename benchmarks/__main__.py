@@ -8,7 +8,6 @@ for line in (
     "tables",
     "clicks",
     "classroom",
-    "classroom --training",
     "training",
     "baselines",
 ):
