@@ -50,7 +50,7 @@ class Assessment(BaseModel, frozen=True):
     scored_rows: int  # that were held out, which is fewer if only some folds were run
     labelled_rows: int  # of those
     groups: int  # as many as the rows, if no two rows belong together
-    repeats: dict[int, int] = Field({}, repr=False)  # a row's group, if they were found, not named
+    repeats: dict[int, int] = Field(default={}, repr=False)  # each row's group, where found
     drift: bool
     folds: int
     score_list: list[Score]
