@@ -15,7 +15,6 @@ import random
 import tempfile
 import time
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,7 @@ from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from pages.shell.navigation import PAGES
+from pages.shell.navigation import PAGES, url_path
 from tests.photos import saved, stroke
 from tests.servers import serving
 from vcca_core.datasets.noisy_mnist import mnist
@@ -34,7 +33,7 @@ from vcca_core.runs import jobs
 from vcca_core.runs.status import request_stop, status
 
 PERIOD = 5  # seconds
-PATHS = ["" if script == "app.py" else Path(script).stem for script in PAGES.values()]
+PATHS = [url_path(page) for page in PAGES]
 
 
 class Visitor:

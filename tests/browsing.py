@@ -8,9 +8,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from servers import find_chromium, serving
 
-from pages.shell.navigation import PAGES
+from pages.shell.navigation import PAGES, url_path
 
-PATHS = {name: "" if name == "Start" else script[6:-3] for name, script in PAGES.items()}
+PATHS = {name: url_path(name) for name in PAGES}
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "color_scheme": "dark"}
 
@@ -65,8 +65,8 @@ def settle(page):
 
 
 def follow(page, name):
-    page.locator(".st-key-navigation").get_by_role("link", name=name).click()
-    expect(page.locator(".st-key-here")).to_have_text(name)
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+    expect(page.locator("[aria-current=page]")).to_have_text(name)
     settle(page)
 
 

@@ -21,6 +21,11 @@ def pictures(page):
     return [image.url for element in page.get("image") for image in element.proto.imgs]
 
 
+def described(page):
+    """The alternative texts of its pictures."""
+    return [image.alt for element in page.get("image") for image in element.proto.imgs]
+
+
 def html(page):
     return "".join(element.proto.body for element in page.get("html"))
 

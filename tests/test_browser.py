@@ -10,7 +10,10 @@ from servers import serving
 
 FAINT = Path(__file__).with_name("faint_text.js").read_text("utf-8")
 PICTURE, MAP = "[data-testid=stImage] img:visible", "[data-name] .plot"
-ROW_OF_CLOUDS = ".st-key-gallery img"
+ROW_OF_CLOUDS = "img[alt^='A cloud']"
+OVERLAP = """all => all.map(one => one.getBoundingClientRect()).some((a, i, boxes) => boxes
+    .slice(0, i).some(b => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+        && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1))"""
 
 # A page, what to choose on it, its main pictures, and how many of them must be seen whole.
 STATES = [
@@ -74,6 +77,7 @@ def test_on_a_laptop_main_pictures_are_whole_and_text_has_a_contrast_of_4_5(brow
             )
             if (lowest := max(bottoms[:count])) > LAPTOP["viewport"]["height"]:
                 cut[state] = lowest
+            assert not page.locator(PICTURE).evaluate_all(OVERLAP), state
             for theme in themes:
                 page.emulate_media(color_scheme=theme)
                 expect(page.get_by_test_id("stApp")).to_have_css("color-scheme", theme)

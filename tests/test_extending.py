@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
-from scripts import html, pictures, visit
+from scripts import described, html, pictures, visit
 
 import vcca_core as vc
 from vcca_core.datasets.base import SPLITS, DataSet
@@ -102,7 +102,7 @@ def test_it_opens_on_the_pages(run):
     assert visit("pages/svm.py", run=run.name).metric[0].value == "100.0%"
     assert "Error on colour" in html(visit("pages/compare.py", run=run.name))
     assert pictures(visit("pages/traversals.py", run=run.name, walk="Interpolation"))
-    assert visit("pages/training.py", run=run.name).get("plotly_chart")
+    assert "A cloud of points" in described(visit("pages/training.py", run=run.name))
     assert "no digits" in visit("pages/your_digit.py", run=run.name).info[0].value
 
     for url in pictures(visit("pages/reconstructions.py", run=run.name, view="View 1"))[:2]:

@@ -32,8 +32,8 @@ def test_the_tour_goes_forth_and_back_and_each_page_opens(tab, server):
     tab.evaluate("history.back()")
     tab.find("img[alt^='View 1 gives z']")
     for name in list(PATHS)[1:]:
-        tab.press(".st-key-navigation a", name)
-        tab.find(".st-key-here", name)
+        tab.press("nav a", name)
+        tab.find("[aria-current=page]", name)
         tab.settle()
         tab.find("img, table, li")
         assert tab.evaluate("document.querySelector('[data-testid=stException]')")["type"] == "null"

@@ -10,7 +10,7 @@ import pytest
 import safetensors.numpy
 import streamlit
 from PIL import Image
-from scripts import html, labels, pictures, sound, visit
+from scripts import described, html, labels, pictures, sound, visit
 from streamlit.testing.v1 import AppTest
 
 import vcca_core as vc
@@ -38,12 +38,7 @@ RUNS = ["vcca-cross", "vcca-private", "vcca", "vcca-private-no-dropout"]
 
 
 def shows_something(page):
-    return (
-        pictures(page)
-        or "<table>" in html(page)
-        or page.get("plotly_chart")
-        or "Fit" in labels(page)
-    )
+    return pictures(page) or "<table>" in html(page) or "Fit" in labels(page)
 
 
 @pytest.mark.parametrize("run", RUNS)
@@ -129,7 +124,7 @@ def test_a_run_on_tables_works_on_its_pages_and_its_names_stay_text(own_run):
     assert f"on {own_run.dataset.origin.sizes[2]} test rows" in svm.caption[1].value
     compared = html(visit("pages/compare.py", run=own_run.name))
     assert ("Raw inputs" in compared, "<b>" in compared) == (True, False)
-    assert visit("pages/training.py", run=own_run.name).get("plotly_chart")
+    assert "A cloud of points" in described(visit("pages/training.py", run=own_run.name))
     assert "no pictures" in visit("pages/traversals.py", run=own_run.name).info[0].value
 
 
@@ -277,7 +272,7 @@ def test_answers_are_remembered_within_a_budget_but_none_about_what_a_visitor_br
     assert np.array_equal(first, explored.plain.decode(z, h))
     assert explored.model.decode(z.copy(), h) is first
     assert not np.array_equal(explored.model.decode(z, h, "y"), first)
-    assert explored.given(None, np.ones(784)).model.decode(z, h) is not first
+    assert explored.given(np.ones(784)).model.decode(z, h) is not first
     for shift in range(1, 4):
         explored.model.decode(explored.z[:1000] + shift, explored.h[:1000])
     assert explored.model.decode(z, h) is not first

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import safetensors.numpy
-from scripts import html, visit
+from scripts import described, html, visit
 
 import vcca_core as vc
 from vcca_core.paths import user_runs_folder
@@ -69,7 +69,7 @@ def test_a_run_opens_on_its_pages(name):
     assert visit("pages/maps.py", run=name).subheader
     assert visit("pages/svm.py", run=name).metric[0].value.endswith("%")
     assert f"<td>{name}</td>" in html(visit("pages/compare.py", run=name))
-    assert visit("pages/training.py", run=name).get("plotly_chart")
+    assert "A cloud of points" in described(visit("pages/training.py", run=name))
 
 
 def test_a_run_saved_from_python_shows_its_curves_and_says_what_it_lacks():

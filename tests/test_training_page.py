@@ -1,8 +1,8 @@
 """The Training page."""
 
 import base64
-import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,11 +13,11 @@ import numpy as np
 import pytest
 from browsing import LAPTOP, settle, visiting
 from playwright.sync_api import expect
-from scripts import pictures, sound, visit
+from scripts import html, pictures, sound, visit
 from servers import proxy
 
 import vcca_core as vc
-from pages.charts.clusters import cluster_chart
+from pages.charts.clusters import Clusters
 from pages.charts.curves import Curve, history_chart
 from pages.shell import frame
 from vcca_core.datasets.example_tables import example
@@ -39,10 +39,6 @@ SCRIPT = "pages/training.py"
 
 def button(page, label):
     return next(found for found in page.button if found.label == label)
-
-
-def figures(page):
-    return [json.loads(chart.proto.spec) for chart in page.get("plotly_chart")]
 
 
 def curves(page):
@@ -131,18 +127,15 @@ def test_on_tables_the_legend_names_the_classes_and_the_page_says_what_start_tra
     train_run(run.path, run.config.recipe, 0, Hardware.choose(), resume=True)
     page = visit(SCRIPT, run=run.name)
     assert any("new run of **quick** on noisy MNIST" in text.value for text in page.caption)
-    clusters = figures(page)[0]
-    assert [trace["name"] for trace in clusters["data"]] == ["&lt;b&gt;low", "high"]
-    assert clusters["layout"]["legend"]["title"]["text"] == "size"
-    assert all(figure["layout"]["showlegend"] for figure in figures(page))
+    legend = re.search(r'<div class="legend">.*?</div>', html(page))[0]
+    assert re.findall(r">([^<]+)<", legend) == ["size", "&lt;b&gt;low", "high"]
 
 
 def test_no_two_classes_share_a_colour_unless_the_legend_says_so():
     preview = {"points": np.zeros((30, 2)), "labels": np.arange(30, dtype=np.uint8)}
-    traces = cluster_chart(preview, Factor("site", "class", tuple(f"s{i}" for i in range(30)))).data
-    expected = [(f"s{i}", 1) for i in range(9)] + [("others", 21)]
-    assert [(trace.name, len(trace.x)) for trace in traces] == expected
-    assert len({trace.marker.color for trace in traces}) == 10
+    key = Clusters.of(preview, Factor("site", "class", tuple(f"s{i}" for i in range(30)))).key
+    assert list(key) == [*(f"s{i}" for i in range(9)), "others"]
+    assert len(set(key.values())) == 10
 
 
 def test_a_run_from_python_shows_its_curves_or_says_that_it_has_none(tables, monkeypatch):
@@ -245,7 +238,7 @@ def test_training_survives_a_refresh_stops_resumes_and_can_be_explored(browser, 
             expect(page.get_by_text("Stopped. The run is saved")).to_be_visible()
             assert status(run).state == "stopped"
             settle(page)
-            for picture in (page.get_by_alt_text("Ten images"), page.locator(".js-plotly-plot")):
+            for picture in (page.get_by_alt_text("Ten images"), page.get_by_alt_text("A cloud")):
                 expect(picture.first).to_be_in_viewport(ratio=1, timeout=10_000)
             page.get_by_role("button", name="Resume").click()
             expect(page.get_by_text("misreads")).to_be_visible(timeout=240_000)

@@ -4,7 +4,7 @@ import html
 import mimetypes
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import streamlit as st
 from PIL import Image
@@ -29,9 +29,7 @@ def strip(
 ) -> Labelled:
     """A labelled row of images."""
     image = sheet(view, rows, colours)
-    with st.container(gap="xxsmall", width="content"):
-        st.markdown(label)
-        picture(image, "A row of images", width=tile * len(rows))
+    st.image(data_url(image), label, tile * len(rows), alt="A row of images")
     return label, image
 
 
@@ -47,21 +45,20 @@ def sound(samples: Array, autoplay: bool = False) -> None:
     st.audio(as_wav(samples), autoplay=autoplay, width=320)
 
 
-def gallery(pictures: Sequence[Labelled], columns: int) -> None:
+def gallery(pictures: Sequence[Labelled], columns: Literal[3, 4]) -> None:
     """Labelled pictures in rows; two to a row on a phone."""
-    with st.grid(columns, min_column_width=150, key="gallery"):
-        for label, image in pictures:
-            with st.container(gap="xxsmall"):
-                picture(image, "A cloud of points", width=image.width)
-                st.markdown(label)
+    labels, urls = [label for label, _ in pictures], [data_url(image) for _, image in pictures]
+    with st.container(key=f"gallery_of_{columns}"):
+        st.image(urls, labels, "stretch", alt=["A cloud of points"] * len(urls))
 
 
-def legend(colours: Sequence[str], names: Iterable[str]) -> None:
+def legend(colours: Sequence[str], names: Iterable[str], title: str = "") -> None:
     entries = (
         f'<span><i style="background: {colour}"></i>{html.escape(name)}</span>'
         for colour, name in zip(colours, names, strict=False)
     )
-    st.html(f'<div class="legend">{"".join(entries)}</div>')
+    heading = f"<b>{html.escape(title)}</b>" if title else ""
+    st.html(f'<div class="legend">{heading}{"".join(entries)}</div>')
 
 
 class Section(NamedTuple):

@@ -8,14 +8,15 @@ import streamlit as st
 
 
 def mount(name: str, key: str, data: dict[str, Any], **callbacks: Any) -> Any:
-    sources = _sources(name)
+    source = sources(name)
     component = st.components.v2.component(
-        name, html=sources.get(".html"), css=sources.get(".css"), js=sources[".js"]
+        name, html=source.get(".html"), css=source.get(".css"), js=source[".js"]
     )
     return component(key=key, data=data, **callbacks)
 
 
 @cache
-def _sources(name: str) -> dict[str, str]:
+def sources(name: str) -> dict[str, str]:
+    """By suffix."""
     paths = (Path(__file__).parent / "browser").glob(f"{name}.*")
     return {path.suffix: path.read_text("utf-8") for path in paths}

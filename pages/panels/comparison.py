@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import Literal
 
 import streamlit as st
 from PIL import Image
@@ -82,7 +83,7 @@ def overlap_table(runs: Mapping[Run, str]) -> None:
     show.table(["", "Overlap with h_x", "With h_y", "Class from h_x", "Error on z"], rows)
 
 
-def maps(runs: Mapping[Run, str], columns: int) -> None:
+def maps(runs: Mapping[Run, str], columns: Literal[3, 4]) -> None:
     mapped = {run: label for run, label in runs.items() if "z" in cache.maps(run)}
     for run in runs.keys() - mapped.keys():
         st.info(f"{as_text(run.name)} has no map. {NO_Z}")

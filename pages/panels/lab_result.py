@@ -126,7 +126,7 @@ def _maps(run: Run, dataset: Lab) -> _Pictures:
     usual = next((name.capitalize() for name in dataset.shared_factors), None)
     colour = choice("Colour by", names, "colour", usual, hide_label=True) if names else ""
     pictures = _pictures(run, (run.path / PREVIEW).stat().st_mtime_ns, colour.lower())
-    with st.grid(2, wrap=False, min_column_width=100, key="gallery"):
+    with st.grid(2, wrap=False, min_column_width=100):
         for latent in LATENTS:
             with st.container(gap="xxsmall"):
                 st.markdown(_WORDS[latent])

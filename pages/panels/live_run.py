@@ -2,12 +2,13 @@
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
+from PIL import Image
 
-from pages.charts import clusters, curves, show
+from pages.charts import curves, show
+from pages.charts.clusters import Clusters
 from pages.shell import access, cache, needs
 from pages.shell.words import PRIVATE, SHARED, as_text, run_name
 from vcca_core.analysis.history import with_bound
@@ -131,11 +132,11 @@ def _preview(run: Run, role: str) -> None:
         return
     if role == "compared":
         st.subheader(as_text(run_name(run)), anchor=False)
-    figure, grid = _glimpse(run, (run.path / PREVIEW).stat().st_mtime_ns)
+    clusters, grid = _glimpse(run, (run.path / PREVIEW).stat().st_mtime_ns)
     left, right = st.columns(2, gap="medium")
     with left, st.container(gap="xxsmall"):
         st.markdown(f"The tuning split in the two main directions of {SHARED}")
-        clusters.draw(figure, f"clusters_{role}")
+        clusters.draw()
     if grid is None:
         return
     with right, st.container(gap="xxsmall"):
@@ -146,11 +147,11 @@ def _preview(run: Run, role: str) -> None:
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)
-def _glimpse(run: Run, written: int) -> tuple[Any, Any]:
+def _glimpse(run: Run, written: int) -> tuple[Clusters, Image.Image | None]:
     preview, grid = run.arrays(PREVIEW), None
     if "grid" in preview and isinstance(view := run.dataset.views[0], Images):
         grid = inputs_and_grid(view, preview["inputs"] / 255, sheet(view, preview["grid"] / 255))
-    return clusters.cluster_chart(preview, _coloured_by(run)), grid
+    return Clusters.of(preview, _coloured_by(run)), grid
 
 
 @st.cache_resource(show_spinner=False, hash_funcs=cache.BY_RUN, max_entries=16)

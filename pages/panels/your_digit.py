@@ -74,7 +74,7 @@ def present(explored: Explored, brought: Reading | None) -> Array | None:
         digit = cache.rows(explored.model.run).pairs.x[[_SAMPLE]] if brought is None else brought
         whose = "A sample" if brought is None else "Your digit"
         with st.container(horizontal=True, vertical_alignment="bottom", width=240, key="verdict"):
-            show.strip(Digits(), f"{whose}, as the model saw it", digit)
+            show.strip(Digits(), f"{whose}, as the model saw it", digit, tile=150)
             st.metric("The SVM on z reads", explored.model.verdict(digit), width="content")
         with st.container(width=420, gap="xsmall"):
             _variants(explored, digit)

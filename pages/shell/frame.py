@@ -1,13 +1,13 @@
 """What surrounds every page: navigation, the choice of model, a title and what to look for."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import cache as once
 from pathlib import Path
 
 import streamlit as st
 
 from pages.shell import access, cache, needs
-from pages.shell.navigation import GROUPS, link
+from pages.shell.navigation import top_bar
 from pages.shell.words import FEATURED, as_text, provenance, run_name
 from vcca_core.runs.catalog import DEFAULT_RUN, user_runs
 from vcca_core.runs.folder import Run, RunError
@@ -31,18 +31,7 @@ def frame(page: str, *needed: needs.Need, title: str | None = None, chooses: boo
     chosen = asked if asked in runs else DEFAULT_RUN
     run = runs[chosen]
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom", key="navigation"):
-        for group, names in GROUPS.items():
-            with st.container(width="content", gap=None):
-                st.html(f'<p class="group">{group}</p>')
-                with st.container(horizontal=True, width="content", gap=None, wrap=False):
-                    for name in names:
-                        # A container for each link would slow every click.
-                        with (
-                            st.container(width="content", key="here")
-                            if name == page
-                            else nullcontext()
-                        ):
-                            link(name, run=chosen)
+        top_bar(page, chosen)
         if access.is_host() and access.on_network():
             _invitation()
 

@@ -23,8 +23,12 @@ const NUMBER = new Intl.NumberFormat("en", {
   signDisplay: "negative",
 })
 
-const unpack = (text, Type) => new Type(Uint8Array.from(atob(text), c => c.charCodeAt(0)).buffer)
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high))
+
+function unpack(text, Type) {
+  const characters = atob(text)
+  return new Type(new Uint8Array(characters.length).map((_, i) => characters.charCodeAt(i)).buffer)
+}
 
 function element(tag, parent, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties))
@@ -50,6 +54,23 @@ function blank(canvas, width, height) {
 function circle(pen, x, y, radius) {
   pen.beginPath()
   pen.arc(x, y, radius, 0, 2 * Math.PI)
+}
+
+// Straight into the pixels: a canvas takes many times as long over 10,000 arcs.
+function stamp({ data, width, height }, x, y, radius, [red, green, blue], opacity) {
+  for (let row = Math.max(0, Math.floor(y - radius)); row < Math.min(height, y + radius); row++) {
+    for (let column = Math.max(0, Math.floor(x - radius)); column < Math.min(width, x + radius); column++) {
+      const distance = Math.sqrt((column + 0.5 - x) ** 2 + (row + 0.5 - y) ** 2)
+      const cover = opacity * Math.min(1, radius + 0.5 - distance)
+      if (cover <= 0) continue
+      const at = 4 * (row * width + column)
+      const together = cover + ((1 - cover) * data[at + 3]) / 255
+      data[at] += ((red - data[at]) * cover) / together
+      data[at + 1] += ((green - data[at + 1]) * cover) / together
+      data[at + 2] += ((blue - data[at + 2]) * cover) / together
+      data[at + 3] = 255 * together
+    }
+  }
 }
 
 function tell({ name, values, unit, codes, names }, i) {
@@ -115,7 +136,7 @@ class Panel {
   }
 
   draw() {
-    if (!this.plot.clientWidth) return // it has left the page
+    if (!this.plot.clientWidth || !this.plot.clientHeight) return // it has left the page
     this.width = this.plot.clientWidth
     this.height = this.plot.clientHeight
     const pen = blank(this.points, this.width, this.height)
@@ -149,25 +170,28 @@ class Panel {
       const radius = shades[i] === data.onTop ? Math.min(1.8 * usual, 5.5) : usual
       return { i, x, y, radius: selected?.[i] ? Math.max(radius, lassoed) : radius }
     })
-    const paint = (dots, colour, rim = 0) => {
+    const pixels = pen.createImageData(pen.canvas.width, pen.canvas.height)
+    const channels = colour => {
+      pen.fillStyle = colour // it reads back as #rrggbb
+      return pen.fillStyle.match(/\w\w/g).map(pair => parseInt(pair, 16))
+    }
+    const [palette, scale] = [data.palette.map(channels), devicePixelRatio]
+    const paint = (dots, opacity, colour, rim = 0) => {
       for (const { i, x, y, radius } of dots) {
-        pen.fillStyle = colour ?? data.palette[shades[i]]
-        circle(pen, x, y, radius + rim)
-        pen.fill()
+        stamp(pixels, x * scale, y * scale, (radius + rim) * scale, colour ?? palette[shades[i]], opacity)
       }
     }
     const { lit = [], rest = [] } = Object.groupBy(this.drawn, ({ i }) => (selected?.[i] ? "lit" : "rest"))
-    pen.globalAlpha = selected ? 0.12 : 1
-    paint(rest)
-    pen.globalAlpha = 1
-    paint(lit, getComputedStyle(this.plot).color, 1.2)
-    paint(lit)
+    paint(rest, selected ? 0.12 : 1)
+    paint(lit, 1, channels(getComputedStyle(this.plot).color), 1.2)
+    paint(lit, 1)
+    pen.putImageData(pixels, 0, 0)
     if (classes && shades.length >= 100) this.nameClusters(pen) // among few dots a name would hide some
   }
 
   // A class's name goes on its cluster, if it has one, so that colour is not the only clue.
   nameClusters(pen) {
-    const median = values => values.sort((a, b) => a - b)[values.length >> 1]
+    const median = values => new Float32Array(values).sort()[values.length >> 1]
     const { classes, shades } = this.view
     const taken = []
     for (const [shade, dots] of Map.groupBy(this.drawn, ({ i }) => shades[i])) {
