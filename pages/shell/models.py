@@ -24,9 +24,9 @@ class Explored:
     h: Array  # h_x
     plain: LoadedModel
 
-    def given(self, *brought: object) -> Explored:
+    def given(self, brought: object) -> Explored:
         """Nothing is remembered of what a visitor has brought. None stands for a sample."""
-        return self if all(thing is None for thing in brought) else replace(self, model=self.plain)
+        return self if brought is None else replace(self, model=self.plain)
 
 
 @st.cache_resource(show_spinner=False)
@@ -55,4 +55,6 @@ def load(run: Run) -> Explored:
     from vcca_core.runs.loaded import LoadedModel
 
     model = LoadedModel(run)
-    return Explored(RememberingModel(model), *model.latents(cache.rows(run).pairs.x), model)
+    return Explored(
+        RememberingModel(run, model.model), *model.latents(cache.rows(run).pairs.x), model
+    )

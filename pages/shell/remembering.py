@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from vcca_core.arrays import Array, View
+from vcca_core.models.base import TwoViewModel
+from vcca_core.runs.folder import Run
 from vcca_core.runs.loaded import LoadedModel
 
 _KEPT_BYTES, _KEPT_ANSWERS = 8 << 20, 300
@@ -16,8 +18,8 @@ _KEPT_BYTES, _KEPT_ANSWERS = 8 << 20, 300
 class RememberingModel(LoadedModel):
     """For rows that every visitor may see. Its answers are read-only."""
 
-    def __init__(self, plain: LoadedModel) -> None:
-        self.run, self.model, self.sizes = plain.run, plain.model, plain.sizes
+    def __init__(self, run: Run, model: TwoViewModel) -> None:
+        super().__init__(run, model)
         self._answers: dict[tuple[object, ...], Array] = {}
         self._lock = Lock()
 

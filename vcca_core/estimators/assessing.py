@@ -90,7 +90,7 @@ def assess(
             groups=None if groups is None else groups.groupby(list(groups)).ngroup().to_numpy(),
             labels=None if labels is None else Labels.of(labels),
             names=(x_names, y_names),
-            side_by_side=True,
+            side_by_side=FactorsSettings.thread_safe,
             seed=random_state,
             report=report,
         )

@@ -82,6 +82,7 @@ class MethodSettings(Settings):
     by_gradient: ClassVar[bool] = True  # otherwise it is solved in one go
     # Whether its step can be captured as a CUDA graph: it then may read no value back to the host.
     capturable: ClassVar[bool] = False
+    thread_safe: ClassVar[bool] = False  # several may be fitted at once: none seeds torch
     decodes: ClassVar[bool] = True  # from z back to view 1
     translates: ClassVar[bool] = False  # it draws view 2 from z, although not view 1
     one_view: ClassVar[bool] = False  # it never looks at view 2

@@ -48,7 +48,7 @@ def write_assessment(run: Run, recipe: Recipe, hardware: Hardware, report: Repor
         names=run.config.columns,
         order=order,
         folds=1 if method.by_gradient else FOLDS,
-        side_by_side=method.chooses_sizes,
+        side_by_side=method.thread_safe,
         standardise=not all(shape.unit_interval for shape in run.config.views),
         seed=run.config.seed,
         report=report,

@@ -7,14 +7,15 @@ import numpy as np
 from vcca_core.analysis.svm import LinearSVM
 from vcca_core.arrays import Array, View
 from vcca_core.models import inference
+from vcca_core.models.base import TwoViewModel
 from vcca_core.runs.folder import Run, RunError
 
 
 class LoadedModel:
     """Rows of a view in, rows of latents out, and back. Plain VCCA's h has no columns."""
 
-    def __init__(self, run: Run) -> None:
-        self.run, self.model = run, run.model()
+    def __init__(self, run: Run, model: TwoViewModel | None = None) -> None:
+        self.run, self.model = run, model or run.model()
         self.sizes = self.model.sizes
         if "x" not in self.model.shared_views:
             raise RunError(f"The run {run.name} cannot infer z from view 1: its mu is 0.")

@@ -11,6 +11,7 @@ import numpy as np
 
 from vcca_core.analysis.maps import tsne_map
 from vcca_core.analysis.probes import Probe, probe
+from vcca_core.analysis.side_by_side import SideBySide
 from vcca_core.analysis.svm import one_versus_one
 from vcca_core.analysis.tasks import Splits
 from vcca_core.arrays import Array, has_values
@@ -21,7 +22,6 @@ from vcca_core.models.inference import latent_means, private_means, shared_means
 from vcca_core.runs import files
 from vcca_core.runs.folder import LATENTS, RESULTS, SCORES, Run
 from vcca_core.runs.following import yardsticks
-from vcca_core.runs.side_by_side import SideBySide
 from vcca_core.training.hardware import Hardware
 from vcca_core.training.progress import Report, silent
 

@@ -1,8 +1,6 @@
 """A whole assessment, from two views and a way to fit a model."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -15,6 +13,7 @@ from vcca_core.analysis.assessment.layout import FOLDS
 from vcca_core.analysis.assessment.result import MOSTLY_ALONE, SIGNIFICANCE, Assessment, Fractions
 from vcca_core.analysis.assessment.sample import MIN_ROWS, Sample
 from vcca_core.analysis.assessment.scores import CrossValidation, Model
+from vcca_core.analysis.side_by_side import SideBySide
 from vcca_core.arrays import Array, Matrix
 from vcca_core.blas import one_blas_thread
 
@@ -64,11 +63,15 @@ def assess_views(
         notes.append("Too few rows or groups have a label for it to be scored.")
         validation.labels = labels = None
     chosen = np.unique(validation.folds)[:folds]
-    report("Scoring on held-out rows", 0)
-    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
-        each = pool.map if side_by_side else map
-        for done, _ in enumerate(each(partial(validation.run_fold, model=model), chosen), 1):
-            report("Scoring on held-out rows", done / len(chosen))
+    jobs = {fold: partial(validation.run_fold, fold, model=model) for fold in chosen}
+    scoring = partial(report, "Scoring on held-out rows")
+    scoring(0)
+    if side_by_side:
+        SideBySide(scoring).run(jobs)
+    else:
+        for done, job in enumerate(jobs.values(), 1):
+            job()
+            scoring(done / len(jobs))
     scores, comparisons = validation.results(same_as)
 
     report("Finding what each column shares", 0)

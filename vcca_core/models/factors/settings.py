@@ -16,6 +16,7 @@ class FactorsSettings(MethodSettings):
     model_class = "vcca_core.models.factors.model:FactorsModel"
     by_gradient = False
     chooses_sizes = True
+    thread_safe = True
     takes_missing = True
     keeps_zero = True
 

@@ -18,7 +18,7 @@ class SideBySide:
         if self.ended:
             raise CancelledError
 
-    def run(self, jobs: Mapping[str, Callable[[], Any]]) -> dict[str, Any]:
+    def run[Name](self, jobs: Mapping[Name, Callable[[], Any]]) -> dict[Name, Any]:
         pool = ThreadPoolExecutor(min(os.process_cpu_count() or 1, 4))
         try:
             with warnings.catch_warnings():  # an SVM that has not converged loses in the tuning
