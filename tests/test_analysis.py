@@ -22,7 +22,7 @@ CLUSTERS = 8 * np.eye(10)[LABELS] + random.normal(size=(300, 10))
 @pytest.mark.parametrize("classes", [2, 10])
 def test_the_stored_svm_predicts_as_scikit_learns(classes):
     labels, new = LABELS % classes + 5, 4 * random.normal(size=(200, 10))
-    expected = LinearSVC(dual=False, tol=1e-3).fit(CLUSTERS, labels).predict(new)
+    expected = LinearSVC(dual=False, tol=1e-9).fit(CLUSTERS, labels).predict(new)
     assert np.array_equal(LinearSVM.fit(CLUSTERS, labels).predict(new), expected)
 
 
@@ -117,3 +117,18 @@ def test_the_svm_on_few_wide_rows_is_liblinears(classes):
     theirs = LinearSVC(dual=False, tol=1e-9).fit(features, labels)
     assert np.allclose(ours.weights, theirs.coef_, atol=1e-4)
     assert np.allclose(ours.offsets, theirs.intercept_, atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_svm_of_few_columns_is_liblinears(seed):
+    """From classes that overlap to ones far apart, with a constant column and a repeated one."""
+    random = np.random.default_rng(seed)
+    classes, c = random.integers(2, 6), random.choice([0.1, 1, 10])
+    labels = np.arange(random.integers(20, 400)) % classes
+    centres = random.choice([0, 1, 8]) * random.normal(size=(classes, 6))
+    features = centres[labels] + random.normal(size=(len(labels), 6))
+    features[:, 0], features[:, 1] = 3, features[:, 2]
+    ours = LinearSVM.fit(features.astype(np.float32), labels, c)
+    theirs = LinearSVC(C=c, dual=False, tol=1e-10, max_iter=10_000).fit(features, labels)
+    assert np.allclose(ours.weights, theirs.coef_, atol=2e-3)
+    assert np.allclose(ours.offsets, theirs.intercept_, atol=2e-3)

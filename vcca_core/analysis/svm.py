@@ -10,6 +10,7 @@ from vcca_core.arrays import Array
 
 C_GRID = (0.1, 1.0, 10.0)
 _FEW_ROWS = 1000  # up to which the dual is solved exactly, and sooner than by liblinear
+_FEW_COLUMNS = 48  # and up to which the primal is
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class LinearSVM:
             return cls(
                 np.zeros((1, features.shape[1])), np.zeros(1), classes[[counts.argmax()] * 2]
             )
-        if dual and len(features) <= _FEW_ROWS:
+        if len(features) <= _FEW_ROWS if dual else features.shape[1] <= _FEW_COLUMNS:
             signs = np.where(labels == classes[int(len(classes) == 2) :, None], 1.0, -1.0)
-            return cls(*_by_gram_matrix(features, signs, c), classes)
+            return cls(*(_by_gram_matrix if dual else _by_covariance)(features, signs, c), classes)
         svm = _svm(c, dual).fit(features, labels)
         return cls(svm.coef_, svm.intercept_, svm.classes_)
 
@@ -85,6 +86,33 @@ def _by_gram_matrix(features: Array, signs: Array, c: float) -> tuple[Array, Arr
                 break
             inside = now
     return shares @ features, shares.sum(1)
+
+
+def _by_covariance(features: Array, signs: Array, c: float) -> tuple[Array, Array]:
+    """The same for many rows of few columns. A step that overshoots is halved."""
+    rows = np.column_stack([features, np.ones(len(features))])
+    ridge = np.eye(rows.shape[1]) / (2 * c)
+    found = np.linalg.solve(rows.T @ rows + ridge, (signs @ rows).T).T
+    for weights, sign in zip(found, signs, strict=True):
+        slack = 1 - sign * (rows @ weights)
+        for _ in range(50):
+            inside = np.flatnonzero(slack > 0)
+            near = rows.take(inside, 0)
+            step = np.linalg.solve(near.T @ near + ridge, sign[inside] @ near) - weights
+            change, before = sign * (rows @ step), _cost(weights, slack, c)
+            for share in 0.5 ** np.arange(30):
+                if (after := _cost(weights + share * step, slack - share * change, c)) <= before:
+                    break
+            weights += share * step
+            slack -= share * change
+            if before - after <= 1e-6 * before:
+                break
+    return found[:, :-1], found[:, -1]
+
+
+def _cost(weights: Array, slack: Array, c: float) -> float:
+    over = np.maximum(slack, 0)
+    return float(weights @ weights / 2 + c * (over @ over))
 
 
 def _svm(c: float, dual: bool = False) -> Any:
