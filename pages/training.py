@@ -15,6 +15,7 @@ from vcca_core.runs.status import status
 from vcca_core.training.recipes import RECIPES
 
 MAX_EPOCHS, MAX_SEED = 1000, 9999
+FIGURE_7 = {"dropout": "vcca-private-dropout-0.2", "no dropout": "vcca-private-dropout-0"}
 DEVICES = {"cuda": "NVIDIA GPU", "mps": "Apple GPU", "cpu": "CPU"}
 
 
@@ -76,7 +77,7 @@ if training and "run" not in st.query_params:
 run = frame("Training")
 figure_7 = {
     role: runs[name]
-    for role, name in (("dropout", "vcca-private"), ("no dropout", "vcca-private-no-dropout"))
+    for role, name in FIGURE_7.items()
     if runs[name].dataset.identity == run.dataset.identity
 }
 st.markdown(f"Train a model, and watch clusters form in {SHARED}.")
@@ -100,7 +101,7 @@ watch(run)
 st.subheader("Curves", anchor=False)
 st.markdown(
     "They are measured on the tuning split, unless their title says otherwise."
-    + (" The paper's VCCA-private is there too, with and without dropout." if figure_7 else "")
+    + (" A short run of VCCA-private is there too, with and without dropout." if figure_7 else "")
 )
 with row():
     other = st.selectbox("Compare with", runs, None, width=320, **in_url("compare", [None, *runs]))

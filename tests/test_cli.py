@@ -37,9 +37,9 @@ def test_train_interrupt_resume_and_evaluate(monkeypatch):
 
 
 def test_evaluate_says_when_scores_are_stored_ones():
-    output = vcca("evaluate", "vcca-private-no-dropout").output
+    output = vcca("evaluate", "vcca-private-orthogonal").output
     assert "keeps no weights" in output
-    assert f"{find_run('vcca-private-no-dropout').scores()['test_error']:.2%}" in output
+    assert f"{find_run('vcca-private-orthogonal').scores()['test_error']:.2%}" in output
 
 
 def test_variants_writes_a_grid_and_reads_the_digit(tmp_path):

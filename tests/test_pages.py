@@ -34,7 +34,7 @@ from vcca_core.training.hardware import Hardware
 from vcca_core.training.recipes import RECIPES
 
 SCRIPTS = list(PAGES.values())
-RUNS = ["vcca-cross", "vcca-private", "vcca", "vcca-private-no-dropout"]
+RUNS = ["vcca-cross", "vcca-private", "vcca", "vcca-private-orthogonal"]
 
 
 def shows_something(page):

@@ -95,6 +95,7 @@ def test_every_recipe_ships_its_results_but_these():
     assert RECIPES.keys() - {run.name for run in shipped_runs()} == {
         "quick",
         "vcca-cross-no-jitter",
+        "vcca-private-no-dropout",
     }
 
 

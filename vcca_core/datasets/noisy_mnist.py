@@ -51,7 +51,7 @@ class NoisyMNIST(DataSet):
         "dccae": 0.022,
         "contrastive": 0.027,
         "mvae": 0.117,
-        **dict.fromkeys(("vcca", "vcca-full"), 0.030),
+        **dict.fromkeys(("vcca", "vcca-full", "vcca-unweighted"), 0.030),
         **dict.fromkeys(("vcca-private", "vcca-private-full"), 0.024),
         "vcca-private-full-unweighted": 0.024,
     }

@@ -11,20 +11,27 @@ from vcca_core.training.schedule import Schedule
 DROPOUTS, MUS = (0, 0.1, 0.2, 0.4), (0.8, 0.5)
 
 
-def _paper(name: str, title: str, width: int = 512, epochs: int = 100, **model: Any) -> Recipe:
-    """The networks and likelihoods of section 4.1, on our shorter schedule."""
+def _section_4(name: str, title: str, width: int, schedule: Schedule, **model: Any) -> Recipe:
+    """The networks and likelihoods of the paper's section 4.1, on a shorter schedule."""
     settings = VCCASettings(hidden=(width,) * 3, likelihoods=("bernoulli", "gaussian"), **model)
-    schedule = Schedule(epochs=epochs, learning_rate=1e-3 * 512 / width)
     return Recipe(name=name, title=title, model=settings, schedule=schedule)
 
 
+def _paper(name: str, title: str, **model: Any) -> Recipe:
+    """The paper's own bound, at half its width."""
+    schedule = Schedule(
+        epochs=120, learning_rate=1e-3, epochs_per_evaluation=3, evaluation_rows=2000
+    )
+    return _section_4(name, title, 512, schedule, initialisation="torch", warm_up=0, **model)
+
+
 def _full(name: str, title: str, epochs: int, **model: Any) -> Recipe:
-    return _paper(name, title, 1024, epochs, **model).changed(epochs_per_evaluation=5)
+    return _section_4(name, title, 1024, Schedule(epochs=epochs, epochs_per_evaluation=5), **model)
 
 
 def _sweep(name: str, title: str, **model: Any) -> Recipe:
-    recipe = _paper(name, f"{title}, 40 epochs", epochs=40, **model)
-    recipe = recipe.changed(batch_size=400, learning_rate=1.5e-3, epochs_per_evaluation=4)
+    schedule = Schedule(epochs=40, batch_size=400, learning_rate=1.5e-3, epochs_per_evaluation=4)
+    recipe = _section_4(name, f"{title}, 40 epochs", 512, schedule, **model)
     return recipe.changed(evaluation_rows=2000, map_points=2000)
 
 
@@ -71,7 +78,6 @@ _SPOKEN = Recipe(
     schedule=Schedule(epochs=14, batch_size=100, learning_rate=4e-3, weight_decay=0.05),
 )
 
-# On our shorter schedules z needs more pull from view 2 to near the paper's error.
 _PULL: dict[str, Any] = {"view_weights": (1, 3)}
 _AUTOENCODER: dict[str, Any] = {"n_components": 50, "hidden": (512, 512), "view_weights": (1, 4)}
 _FUNNEL: dict[str, Any] = {"hidden": (384, 256, 128), "dropout": 0.05}
@@ -84,9 +90,17 @@ _ALL = [
     _QUICK,
     _cross("vcca-cross", "our variant, the app's default"),
     _SPOKEN,
-    _paper("vcca-private", "VCCA-private at width 512, view 2 weighted 3", **_PULL),
-    _paper("vcca", "VCCA at width 512, view 2 weighted 3", n_private=0, **_PULL),
-    _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0, **_PULL),
+    _paper("vcca-private", "VCCA-private at half the paper's width"),
+    _section_4(
+        "vcca",
+        "VCCA at width 512, view 2 weighted 3",
+        512,
+        Schedule(learning_rate=1e-3),
+        n_private=0,
+        **_PULL,
+    ),
+    _paper("vcca-unweighted", "VCCA at half the paper's width", n_private=0),
+    _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0),
     _cross("vcca-cross-no-jitter", "our variant without jitter", jitter=0, jitter_y=0),
     _full("vcca-full", "VCCA at the paper's width, view 2 weighted 3", 100, n_private=0, **_PULL),
     _full("vcca-private-full", "VCCA-private at the paper's width", 70, **_PULL).changed(
