@@ -19,7 +19,9 @@ from vcca_core.training.hardware import Hardware
 from vcca_core.training.recipes import RECIPES
 
 CPU = Hardware(torch.device("cpu"))
-TINY = RECIPES["vcca-private"].changed(hidden=[16], epochs=3, evaluation_rows=200)
+TINY = RECIPES["vcca-private"].changed(
+    hidden=[16], epochs=3, epochs_per_evaluation=1, evaluation_rows=200
+)
 TINY_CROSS = RECIPES["quick"].changed(
     hidden=[16], convolutions=[[4, 2]], epochs=2, evaluation_rows=200
 )

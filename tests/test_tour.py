@@ -97,7 +97,8 @@ def test_ccas_axes_have_variance_one_and_correlate_only_in_pairs(signal, noise, 
 
 
 def test_the_lesson_shows_one_correlation_in_both_steps():
-    first = " ".join(text.value for text in visit("pages/from_cca.py").markdown)
+    (gallery,) = visit("pages/from_cca.py").get("image")
+    first = " ".join(picture.caption for picture in gallery.proto.imgs)
     correlation = re.search(r"\*\*CCA\*\*: correlation ([\d.]+)", first)[1]
     cells = re.findall(r">([-\d.]+)</td>", html(visit("pages/from_cca.py", step="2 Covariance")))
     assert cells[16:20] == ["1.00", "0.00", correlation, "0.00"]
