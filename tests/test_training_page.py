@@ -25,6 +25,7 @@ from vcca_core.datasets.factors import Factor
 from vcca_core.readers.tables.files import TableFile
 from vcca_core.readers.tables.layout import Layout
 from vcca_core.readers.tables.paired import read_paired
+from vcca_core.reports.colours import by_class
 from vcca_core.runs import files, jobs, writing
 from vcca_core.runs.catalog import find_run, new_run_path
 from vcca_core.runs.folder import HISTORY, Run
@@ -136,6 +137,8 @@ def test_no_two_classes_share_a_colour_unless_the_legend_says_so():
     key = Clusters.of(preview, Factor("site", "class", tuple(f"s{i}" for i in range(30)))).key
     assert list(key) == [*(f"s{i}" for i in range(9)), "others"]
     assert len(set(key.values())) == 10
+    shades = by_class(np.arange(30), [f"s{i}" for i in range(30)]).shades
+    assert np.bincount(shades).tolist() == [1] * 9 + [21]
 
 
 def test_a_run_from_python_shows_its_curves_or_says_that_it_has_none(tables, monkeypatch):
