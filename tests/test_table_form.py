@@ -32,13 +32,17 @@ def test_two_uploaded_tables_are_understood_fitted_mapped_and_exported(browser, 
 
 def give(page, place, name, content):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("input[type=file]").nth(place).set_input_files(file)
+    # By its label, as the uploaders appear in any order.
+    slot = page.get_by_test_id("stFileUploader").filter(has_text=f"View {place + 1}")
+    slot.locator("input[type=file]").set_input_files(file)
     expect(page.get_by_text(name).first).to_be_visible()
     settle(page)
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).fill(option)
+    box = page.get_by_role("combobox", name=label)
+    box.click()  # which waits until its expander has stopped moving
+    box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
 
 

@@ -48,6 +48,7 @@ def test_the_hosts_tables_arrive_whole_after_a_visit_to_your_digit(browser, serv
         page.get_by_role("link", name="Your data").click()
         expect(page.get_by_role("radio", name="The example")).to_be_checked()
         page.get_by_role("radio", name="Upload").click()
+        expect(page.locator("input[type=file]")).to_have_count(3)  # they appear in any order
         for slot, name in enumerate(("mor", "zer")):
             file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": example(name).content}
             page.locator("input[type=file]").nth(slot).set_input_files(file)
