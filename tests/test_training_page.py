@@ -11,7 +11,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from browsing import LAPTOP, settle, visiting
+from browsing import LAPTOP, download, settle, visiting
+from PIL import Image
 from playwright.sync_api import expect
 from scripts import html, pictures, sound, visit
 from servers import proxy
@@ -243,6 +244,7 @@ def test_training_survives_a_refresh_stops_resumes_and_can_be_explored(browser, 
             settle(page)
             for picture in (page.get_by_alt_text("Ten images"), page.get_by_alt_text("A cloud")):
                 expect(picture.first).to_be_in_viewport(ratio=1, timeout=10_000)
+            assert Image.open(download(page, "Download picture")).width > 600
             page.get_by_role("button", name="Resume").click()
             expect(page.get_by_text("misreads")).to_be_visible(timeout=240_000)
         finally:

@@ -29,6 +29,7 @@ class Clusters(NamedTuple):
         )
         return cls(dots, factor.title, colours.key) if factor else cls(dots, "", {})
 
-    def draw(self) -> None:
+    def draw(self, file_name: str) -> None:
         show.picture(self.picture, "A cloud of points", width=310)
         show.legend(list(self.key.values()), self.key, self.title)
+        show.download(file_name, [("", self.picture)], scale=1, legend=self.key)

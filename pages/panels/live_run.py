@@ -136,7 +136,7 @@ def _preview(run: Run, role: str) -> None:
     left, right = st.columns(2, gap="medium")
     with left, st.container(gap="xxsmall"):
         st.markdown(f"The tuning split in the two main directions of {SHARED}")
-        clusters.draw()
+        clusters.draw("compared-clusters" if role == "compared" else "clusters")
     if grid is None:
         return
     with right, st.container(gap="xxsmall"):
