@@ -19,7 +19,7 @@ from vcca_core.datasets.noisy_mnist import mnist
 from vcca_core.datasets.spoken_digits import words
 
 CLICKS = 10
-EMPTY_PAGE = "import streamlit as st\nst.title('Empty')\nst.write(st.button('Click'))\n"
+EMPTY_PAGE = "import time, streamlit as st\nst.title(str(time.time()))\nst.button('Click')\n"
 
 # For each control: its page and its label. The options of a choice are clicked in turn.
 CONTROLS = {
@@ -42,7 +42,7 @@ CONTROLS = {
     "Lesson": ("from_cca", "Step"),
 }
 
-_TIME_A_CLICK = """target => new Promise(resolve => {
+_TIME_A_CLICK = """target => new Promise((resolve, reject) => {
   const start = performance.now()
   let last = start
   const observer = new MutationObserver(() => requestAnimationFrame(() => last = performance.now()))
@@ -50,7 +50,8 @@ _TIME_A_CLICK = """target => new Promise(resolve => {
     attributeFilter: ["src", "data-test-script-state"] })
   const timer = setInterval(() => {
     const ended = document.querySelector("[data-test-script-state=notRunning]")
-    if (!ended || performance.now() - last < 400) return
+    if (last === start && performance.now() - start > 10_000) reject("The click changed nothing.")
+    if (last === start || !ended || performance.now() - last < 400) return
     clearInterval(timer)
     observer.disconnect()
     resolve(last - start)
