@@ -183,7 +183,7 @@ class Panel {
     }
     const { lit = [], rest = [] } = Object.groupBy(this.drawn, ({ i }) => (selected?.[i] ? "lit" : "rest"))
     paint(rest, selected ? 0.12 : 1)
-    paint(lit, 1, channels(getComputedStyle(this.plot).color), 1.2)
+    paint(lit, 1, getComputedStyle(this.plot).color.match(/[\d.]+/g).map(Number), 1.2)
     paint(lit, 1)
     pen.putImageData(pixels, 0, 0)
     if (classes && shades.length >= 100) this.nameClusters(pen) // among few dots a name would hide some
