@@ -7,7 +7,7 @@ from functools import cache as once
 from itertools import product
 
 from pages.panels import comparison, few_labels
-from pages.shell import cache, models, needs
+from pages.shell import cache, models
 from pages.shell.words import FEATURED
 from vcca_core.reports.pictures import data_url
 from vcca_core.runs.catalog import DEFAULT_RUN
@@ -33,7 +33,5 @@ def _prepare() -> None:
         for name in FEATURED:
             few_labels.curves(shipped[name], 0)
         for run in shipped.values():
-            if needs.meets(run, needs.SOUNDS, needs.WEIGHTS):
-                models.load(run)
             if run.dataset.identity == default.dataset.identity:
                 data_url(comparison.small_map(run))
