@@ -28,9 +28,9 @@ class LinearSVM:
             return cls(
                 np.zeros((1, features.shape[1])), np.zeros(1), classes[[counts.argmax()] * 2]
             )
-        if len(features) <= _FEW_ROWS if dual else features.shape[1] <= _FEW_COLUMNS:
+        if solve := _exact_solver(features, dual):
             signs = np.where(labels == classes[int(len(classes) == 2) :, None], 1.0, -1.0)
-            return cls(*(_by_gram_matrix if dual else _by_covariance)(features, signs, c), classes)
+            return cls(*solve(features, signs, c), classes)
         svm = _svm(c, dual).fit(features, labels)
         return cls(svm.coef_, svm.intercept_, svm.classes_)
 
@@ -64,6 +64,15 @@ def one_versus_one(
     best = max(voters, key=lambda voter: voter.score(tuning_features, tuning_labels))
     predict: Callable[[Array], Array] = best.predict
     return predict
+
+
+def _exact_solver(
+    features: Array, dual: bool
+) -> Callable[[Array, Array, float], tuple[Array, Array]] | None:
+    rows, columns = features.shape
+    if dual:
+        return _by_gram_matrix if rows <= _FEW_ROWS else None
+    return _by_covariance if columns <= _FEW_COLUMNS else None
 
 
 def _by_gram_matrix(features: Array, signs: Array, c: float) -> tuple[Array, Array]:
