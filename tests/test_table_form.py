@@ -40,10 +40,10 @@ def give(page, place, name, content):
 
 
 def choose(page, label, option):
+    """By keyboard, as the list closes when an opening expander scrolls."""
     box = page.get_by_role("combobox", name=label)
-    box.click()  # which waits until its expander has stopped moving
     box.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+    box.press("Enter")
 
 
 @pytest.mark.slow

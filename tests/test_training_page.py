@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from browsing import LAPTOP, download, settle, visiting
-from PIL import Image
+from PIL import Image, ImageColor
 from playwright.sync_api import expect
 from scripts import html, pictures, sound, visit
 from servers import proxy
@@ -26,7 +26,7 @@ from vcca_core.datasets.factors import Factor
 from vcca_core.readers.tables.files import TableFile
 from vcca_core.readers.tables.layout import Layout
 from vcca_core.readers.tables.paired import read_paired
-from vcca_core.reports.colours import by_class
+from vcca_core.reports.colours import CLASS_COLOURS, by_class
 from vcca_core.runs import files, jobs, writing
 from vcca_core.runs.catalog import find_run, new_run_path
 from vcca_core.runs.folder import HISTORY, Run
@@ -244,7 +244,9 @@ def test_training_survives_a_refresh_stops_resumes_and_can_be_explored(browser, 
             settle(page)
             for picture in (page.get_by_alt_text("Ten images"), page.get_by_alt_text("A cloud")):
                 expect(picture.first).to_be_in_viewport(ratio=1, timeout=10_000)
-            assert Image.open(download(page, "Download picture")).width > 600
+            saved = Image.open(download(page, "Download picture")).convert("RGB")
+            colours = {colour for _, colour in saved.getcolors(1 << 24)}
+            assert set(map(ImageColor.getrgb, CLASS_COLOURS[:10])) <= colours
             page.get_by_role("button", name="Resume").click()
             expect(page.get_by_text("misreads")).to_be_visible(timeout=240_000)
         finally:
