@@ -99,10 +99,13 @@ def the_model() -> None:
     with left:
         diagram(images, {"x": pair.x, "y": pair.y, **again}, names, off)
     number, terms = (10, EQUATION_10) if settings.has_private else (3, EQUATION_3)
-    with right.expander(f"The paper's objective (equation {number})"):
-        st.latex(rf"\begin{{aligned}}\log p(x, y) \ge{{}}& {terms}\end{{aligned}}")
+    objective = right.expander(
+        f"The paper's objective (equation {number})", key="objective", on_change="rerun"
+    )
+    if objective.open:  # a formula makes the browser load its typesetter, even when it is hidden
+        objective.latex(rf"\begin{{aligned}}\log p(x, y) \ge{{}}& {terms}\end{{aligned}}")
         if not settings.is_bound:
-            st.caption(f"This model learnt by another loss. It is {settings.description}.")
+            objective.caption(f"This model learnt by another loss. It is {settings.description}.")
 
 
 def shared() -> None:

@@ -147,3 +147,15 @@ def test_the_tour_claims_only_what_the_run_has_measured(
 def test_a_model_without_private_variables_is_never_said_to_have_them(script, query):
     page = visit(script, run="vcca", **query)
     assert not any("h_x" in text.value or "h_y" in text.value for text in page.markdown)
+
+
+@pytest.mark.slow
+def test_the_objective_is_typeset_once_opened_and_stays_open(browser, server):
+    with visiting(browser, server, "?step=2+The+model") as page:
+        formula = page.locator(".katex-html")
+        expect(formula).to_have_count(0)
+        page.get_by_text("The paper's objective (equation 10)").click()
+        expect(formula).to_contain_text("KL")
+        expect(page.get_by_text("This model learnt by another loss")).to_be_visible()
+        choose(page, "h_x")
+        expect(formula).to_be_visible()
