@@ -9,7 +9,7 @@ from pages.charts import show
 from pages.charts.diagram import diagram
 from pages.panels import your_digit
 from pages.shell import cache, claims, models, needs
-from pages.shell.controls import choice, draw_again, row, slider, steps
+from pages.shell.controls import choice, draw_again, formula, row, slider, steps
 from pages.shell.frame import frame
 from pages.shell.navigation import link
 from pages.shell.warm_up import warm_up
@@ -99,13 +99,13 @@ def the_model() -> None:
     with left:
         diagram(images, {"x": pair.x, "y": pair.y, **again}, names, off)
     number, terms = (10, EQUATION_10) if settings.has_private else (3, EQUATION_3)
-    objective = right.expander(
-        f"The paper's objective (equation {number})", key="objective", on_change="rerun"
-    )
-    if objective.open:  # a formula makes the browser load its typesetter, even when it is hidden
-        objective.latex(rf"\begin{{aligned}}\log p(x, y) \ge{{}}& {terms}\end{{aligned}}")
-        if not settings.is_bound:
-            objective.caption(f"This model learnt by another loss. It is {settings.description}.")
+    other_loss = f"This model learnt by another loss. It is {settings.description}."
+    with right:
+        formula(
+            f"The paper's objective (equation {number})",
+            rf"\begin{{aligned}}\log p(x, y) \ge{{}}& {terms}\end{{aligned}}",
+            note="" if settings.is_bound else other_loss,
+        )
 
 
 def shared() -> None:

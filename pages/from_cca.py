@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.charts import show
 from pages.shell import cache, models
-from pages.shell.controls import row, slider, steps
+from pages.shell.controls import formula, row, slider, steps
 from pages.shell.frame import frame
 from pages.shell.navigation import link
 from pages.shell.warm_up import warm_up
@@ -103,11 +103,11 @@ def covariance() -> None:
         f"Between u1 and v1 stands {lesson.after[0, 2]:.2f}, the correlation that CCA found in "
         "step 1. Green is positive, purple is negative, and a stronger colour is a larger number."
     )
-    with st.expander("The formula"):
-        st.latex(
-            r"\Sigma_{xx}^{-1/2} \Sigma_{xy} \Sigma_{yy}^{-1/2} = A\,\mathrm{diag}(\rho)\,B^\top"
-        )
-        st.latex(r"u = A^\top \Sigma_{xx}^{-1/2} x, \quad v = B^\top \Sigma_{yy}^{-1/2} y")
+    formula(
+        "The formula",
+        r"\Sigma_{xx}^{-1/2} \Sigma_{xy} \Sigma_{yy}^{-1/2} = A\,\mathrm{diag}(\rho)\,B^\top",
+        r"u = A^\top \Sigma_{xx}^{-1/2} x, \quad v = B^\top \Sigma_{yy}^{-1/2} y",
+    )
 
 
 def a_bend() -> None:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.panels.live_run import watch, watch_curves
 from pages.shell import access, models
-from pages.shell.controls import in_url, row
+from pages.shell.controls import formula, in_url, row
 from pages.shell.frame import choose_run, frame, visible_runs
 from pages.shell.warm_up import warm_up
 from pages.shell.words import SHARED, as_text
@@ -118,7 +118,9 @@ for role, candidate in roles.items():
         shown[role] = candidate
 watch_curves(shown, terms)
 
-with st.expander("How the overlap is measured (equation 15)"):
-    st.latex(r"\lambda = \frac{\|H^\top Z\|_F^2}{\|H\|_F^2 \, \|Z\|_F^2}")
-    st.markdown("Z and H hold the posterior means of the tuning split. At 0 they are orthogonal.")
+formula(
+    "How the overlap is measured (equation 15)",
+    r"\lambda = \frac{\|H^\top Z\|_F^2}{\|H\|_F^2 \, \|Z\|_F^2}",
+    note="Z and H hold the posterior means of the tuning split. At 0 they are orthogonal.",
+)
 warm_up()

@@ -90,6 +90,16 @@ def steps(parts: Mapping[str, Callable[[], None]], ending: Callable[[], None]) -
         list(parts.values())[index]()
 
 
+def formula(label: str, *lines: str, note: str = "") -> None:
+    """Lines of LaTeX, folded away. Hidden ones too would make the browser load its typesetter."""
+    fold = st.expander(label, key="formula", on_change="rerun")
+    if fold.open:
+        for line in lines:
+            fold.latex(line)
+        if note:
+            fold.caption(note)
+
+
 def number_in_url(key: str, limit: int, default: int = 0) -> int:
     text = st.query_params.get(key, "")
     return int(text) if text.isdecimal() and len(text) < 10 and int(text) < limit else default
