@@ -106,6 +106,12 @@ def test_vcca_at_full_width_is_within_half_a_point_of_the_paper():
     )
 
 
+def test_vcca_private_gains_from_the_papers_width_on_the_papers_bound():
+    full, half = find_run("vcca-private-full"), find_run("vcca-private")
+    assert full.config.recipe.model.is_bound
+    assert full.scores()["test_error"] < 0.031 < half.scores()["test_error"]
+
+
 @pytest.mark.parametrize(
     ("name", "slack"),
     [("dcca", 0.01), ("dccae", 0.01), ("contrastive", 0.01), ("cca", 0.02), ("mvae", 0.02)],

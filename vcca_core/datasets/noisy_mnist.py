@@ -53,7 +53,6 @@ class NoisyMNIST(DataSet):
         "mvae": 0.117,
         **dict.fromkeys(("vcca", "vcca-full", "vcca-unweighted"), 0.030),
         **dict.fromkeys(("vcca-private", "vcca-private-full"), 0.024),
-        "vcca-private-full-unweighted": 0.024,
     }
 
     def split(self, name: SplitName) -> DigitPairs:

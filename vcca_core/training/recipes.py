@@ -17,16 +17,18 @@ def _section_4(name: str, title: str, width: int, schedule: Schedule, **model: A
     return Recipe(name=name, title=title, model=settings, schedule=schedule)
 
 
-def _paper(name: str, title: str, **model: Any) -> Recipe:
-    """The paper's own bound, at half its width."""
+def _paper(name: str, title: str, width: int, **model: Any) -> Recipe:
+    """The paper's own bound. A narrower network takes larger steps."""
     schedule = Schedule(
-        epochs=120, learning_rate=1e-3, epochs_per_evaluation=3, evaluation_rows=2000
+        epochs=120, learning_rate=5e-4 * 1024 / width, epochs_per_evaluation=3, evaluation_rows=2000
     )
-    return _section_4(name, title, 512, schedule, initialisation="torch", warm_up=0, **model)
+    return _section_4(name, title, width, schedule, initialisation="torch", warm_up=0, **model)
 
 
-def _full(name: str, title: str, epochs: int, **model: Any) -> Recipe:
-    return _section_4(name, title, 1024, Schedule(epochs=epochs, epochs_per_evaluation=5), **model)
+def _weighted(name: str, title: str, width: int, schedule: Schedule) -> Recipe:
+    """VCCA with view 2 weighted 3, which draws the digit into z in fewer epochs."""
+    title = f"{title}, view 2 weighted 3"
+    return _section_4(name, title, width, schedule, n_private=0, view_weights=(1, 3))
 
 
 def _sweep(name: str, title: str, **model: Any) -> Recipe:
@@ -78,7 +80,6 @@ _SPOKEN = Recipe(
     schedule=Schedule(epochs=14, batch_size=100, learning_rate=4e-3, weight_decay=0.05),
 )
 
-_PULL: dict[str, Any] = {"view_weights": (1, 3)}
 _AUTOENCODER: dict[str, Any] = {"n_components": 50, "hidden": (512, 512), "view_weights": (1, 4)}
 _FUNNEL: dict[str, Any] = {"hidden": (384, 256, 128), "dropout": 0.05}
 _CORRELATING = Schedule(
@@ -90,23 +91,13 @@ _ALL = [
     _QUICK,
     _cross("vcca-cross", "our variant, the app's default"),
     _SPOKEN,
-    _paper("vcca-private", "VCCA-private at half the paper's width"),
-    _section_4(
-        "vcca",
-        "VCCA at width 512, view 2 weighted 3",
-        512,
-        Schedule(learning_rate=1e-3),
-        n_private=0,
-        **_PULL,
-    ),
-    _paper("vcca-unweighted", "VCCA at half the paper's width", n_private=0),
-    _paper("vcca-private-no-dropout", "VCCA-private without dropout", dropout=0),
+    _paper("vcca-private", "VCCA-private at half the paper's width", 512),
+    _weighted("vcca", "VCCA at width 512", 512, Schedule(learning_rate=1e-3)),
+    _paper("vcca-unweighted", "VCCA at half the paper's width", 512, n_private=0),
+    _paper("vcca-private-no-dropout", "VCCA-private without dropout", 512, dropout=0),
     _cross("vcca-cross-no-jitter", "our variant without jitter", jitter=0, jitter_y=0),
-    _full("vcca-full", "VCCA at the paper's width, view 2 weighted 3", 100, n_private=0, **_PULL),
-    _full("vcca-private-full", "VCCA-private at the paper's width", 70, **_PULL).changed(
-        learning_rate=7e-4, weight_decay=0.3
-    ),
-    _full("vcca-private-full-unweighted", "the same, on the paper's own bound", 150),
+    _weighted("vcca-full", "VCCA at the paper's width", 1024, Schedule(epochs_per_evaluation=5)),
+    _paper("vcca-private-full", "VCCA-private at the paper's width", 1024),
     *(
         _sweep(f"{name}-dropout-{rate}", f"{label}, dropout {rate}", n_private=size, dropout=rate)
         for name, (label, size) in _MODELS.items()
