@@ -16,6 +16,12 @@ FIND = """(selector, text) => {
     && element.textContent.includes(text) && (element.checkVisibility() || element.type == "file"))
 }"""
 
+# Pictures and widgets that load late push down what follows them, from under the pointer.
+AT_REST = """async element => {
+  for (let before, now; (now = element.getBoundingClientRect().top) !== before; before = now)
+    await new Promise(done => setTimeout(done, 500))
+}"""
+
 
 @contextmanager
 def launched(program, profile):
@@ -76,6 +82,13 @@ class Tab:
     def press(self, selector, text="", path=((0, 0),)):
         """A click or, along several points in pixels from the element's centre, a drag."""
         origin = {"type": "element", "element": self.find(selector, text)}
+        self.ask(
+            "script.callFunction",
+            functionDeclaration=AT_REST,
+            arguments=[origin["element"]],
+            target={"context": self.id},
+            awaitPromise=True,
+        )
         first, *rest = ({"type": "pointerMove", "x": x, "y": y, "origin": origin} for x, y in path)
         down, up = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
         mouse = {"type": "pointer", "id": "mouse", "actions": [first, down, *rest, up]}
