@@ -7,6 +7,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from vcca_core.cli import app
+from vcca_core.cli.shared import parse_changes
 from vcca_core.datasets.noisy_mnist import mnist
 from vcca_core.runs import training
 from vcca_core.runs.catalog import find_run
@@ -36,6 +37,21 @@ def test_train_interrupt_resume_and_evaluate(monkeypatch):
     assert "Rotation from h_x" in evaluated
 
 
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("torch", "torch"),
+        ('"torch"', "torch"),
+        ("none", "none"),
+        ("[bernoulli, gaussian]", ["bernoulli", "gaussian"]),
+        ("[null,1e-3,2.5E2]", [None, 0.001, 250]),
+        ("false", False),
+    ],
+)
+def test_a_setting_is_read_as_it_is_typed(typed, value):
+    assert parse_changes([f"name={typed}"]) == {"name": value}
+
+
 def test_evaluate_says_when_scores_are_stored_ones():
     output = vcca("evaluate", "vcca-private-orthogonal").output
     assert "keeps no weights" in output
@@ -56,6 +72,10 @@ def test_variants_writes_a_grid_and_reads_the_digit(tmp_path):
     [
         (["train", "slow"], "no recipe 'slow'"),
         (["train", "quick", "--set", "epochs=0"], "epochs: Input should be greater"),
+        (["train", "quick", "--set", "epochs=many"], "epochs: Input should be a valid integer"),
+        (["train", "quick", "--set", "learning_rate=NaN"], "learning_rate: Input should be"),
+        (["train", "quick", "--set", "warp=bent"], "'pose'"),
+        (["train", "quick", "--set", "hidden=[8,"], "Write NAME=VALUE"),
         (["train", "quick", "--set", "speed=11"], "no setting 'speed'"),
         (["train", "quick", "--resume"], "None of your runs"),
         (["evaluate", "nothing"], "no run 'nothing'"),

@@ -1,6 +1,7 @@
 """What several subcommands have in common: options, errors, training and printing."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,14 +49,16 @@ def waiting(message: str = "Loading torch") -> Iterator[None]:
 
 
 def parse_changes(texts: list[str] | None) -> dict[str, Any]:
+    """The values are JSON, whose words need no quotes: a shell would take them off."""
+    word = re.compile(r'("[^"]*"|(?:true|false|null)\b)|\b[A-Za-z][\w-]*')
     changes = {}
     for text in texts or []:
         name, _, value = text.partition("=")
         try:
-            changes[name] = json.loads(value)
+            changes[name] = json.loads(word.sub(lambda found: found[1] or f'"{found[0]}"', value))
         except ValueError:
             raise ValueError(
-                f"Write NAME=VALUE, with a value such as 20, 0.1, true or [256,256]: {text!r}"
+                f"Write NAME=VALUE, with a value such as 20, true, torch or [256,256]: {text!r}"
             ) from None
     return changes
 
