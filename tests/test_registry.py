@@ -9,6 +9,7 @@ import torch
 from sklearn.base import clone
 
 import vcca_core as vc
+from vcca_core.datasets.registry import DATASETS, find_dataset
 from vcca_core.estimators.base import CLASSES
 from vcca_core.models.base import Pass, TwoViewModel
 from vcca_core.models.distributions import Gaussian, Posterior
@@ -95,6 +96,17 @@ def test_a_name_cannot_be_taken_twice():
     for name, given in (("cca", {}), ("mine", {"method": "cca"})):
         with pytest.raises(ValueError, match="already a method 'cca'"):
             register(name, ToySettings, **given)
+
+
+def test_each_data_set_is_listed_under_its_own_name():
+    assert [find_dataset(name).name for name in DATASETS] == list(DATASETS)
+
+
+def test_listing_the_runs_loads_no_picture_library():
+    code = (
+        "import sys, vcca_core.cli.runs as command; command.runs(); sys.exit('PIL' in sys.modules)"
+    )
+    assert "vcca-cross" in subprocess.check_output([sys.executable, "-c", code], text=True)
 
 
 def test_the_registry_loads_neither_torch_nor_scikit_learn():

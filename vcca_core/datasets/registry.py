@@ -1,16 +1,18 @@
-"""The data sets, by the names that runs store."""
+"""The data sets, by the names that runs store. Each is imported when it is first used."""
+
+from pkgutil import resolve_name
+from typing import cast
 
 from vcca_core.datasets.base import DataSet
-from vcca_core.datasets.lab.dataset import Lab
-from vcca_core.datasets.lab.own import OwnPictures
-from vcca_core.datasets.noisy_mnist import NoisyMNIST
-from vcca_core.datasets.python_arrays import PythonArrays
-from vcca_core.datasets.spoken_digits import SpokenDigits
-from vcca_core.datasets.tables import Tables
 
-DEFAULT_DATASET = NoisyMNIST.name
-DATASETS: dict[str, type[DataSet]] = {
-    d.name: d for d in (NoisyMNIST, Tables, PythonArrays, Lab, OwnPictures, SpokenDigits)
+DEFAULT_DATASET = "noisy-mnist"
+DATASETS: dict[str, type[DataSet] | str] = {
+    DEFAULT_DATASET: "noisy_mnist:NoisyMNIST",
+    "tables": "tables:Tables",
+    "arrays": "python_arrays:PythonArrays",
+    "lab": "lab.dataset:Lab",
+    "pictures": "lab.own:OwnPictures",
+    "spoken-digits": "spoken_digits:SpokenDigits",
 }
 
 
@@ -20,7 +22,13 @@ def register_dataset[D: type[DataSet]](dataset: D) -> D:
     return dataset
 
 
-def find_dataset(name: str) -> type[DataSet]:
+def require_dataset(name: str) -> None:
     if name not in DATASETS:
         raise ValueError(f"There is no data set {name!r}. There are: {', '.join(DATASETS)}.")
-    return DATASETS[name]
+
+
+def find_dataset(name: str) -> type[DataSet]:
+    require_dataset(name)
+    if isinstance(found := DATASETS[name], str):
+        return cast(type[DataSet], resolve_name(f"vcca_core.datasets.{found}"))
+    return found

@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 from vcca_core.analysis.svm import LinearSVM
 from vcca_core.arrays import VIEWS, Array, View
 from vcca_core.datasets.base import DataSet
-from vcca_core.datasets.registry import find_dataset
+from vcca_core.datasets.registry import find_dataset, require_dataset
 from vcca_core.datasets.scaling import Scaling
 from vcca_core.datasets.tables import RESULTS as RESULTS
 from vcca_core.datasets.tables import ROWS
@@ -61,7 +61,7 @@ class Run:
                     f"up to format {FORMAT}. Upgrade VCCA Explorer to open it."
                 )
             config = checked(RunConfig, migrations.current_config(values))
-            find_dataset(config.dataset)
+            require_dataset(config.dataset)
             return config
 
     @cached_property

@@ -14,8 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
-
 from vcca_core.runs import files
 from vcca_core.runs.folder import Run, RunError
 
@@ -77,6 +75,8 @@ class Reporter:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout  # slow to import, and finished runs have no lock
+
     lock = FileLock(path / LOCK)
     try:
         lock.acquire(timeout=1)  # a reader holds it for an instant
@@ -127,6 +127,8 @@ def _exit_on_stop(path: Path, ended: threading.Event) -> None:
 def is_locked(path: Path) -> bool:
     if not (path / LOCK).exists():
         return False
+    from filelock import FileLock, Timeout
+
     try:
         # Long enough to outlast another reader's look.
         with FileLock(path / LOCK).acquire(timeout=0.02, poll_interval=0.005):
