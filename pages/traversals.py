@@ -138,5 +138,6 @@ WALKS: dict[str, Callable[[], None]] = {
     "Arithmetic": arithmetic,
     "View 2 grid": partial(figure_9, 1),
 }
-WALKS[choice("Walk", list(WALKS), "walk", hide_label=True)]()
+opening = "Grid" if needs.meets(run, needs.PRIVATE) else "Dimensions"
+WALKS[choice("Walk", list(WALKS), "walk", opening, hide_label=True)]()
 warm_up()

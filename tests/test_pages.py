@@ -128,6 +128,11 @@ def test_a_run_on_tables_works_on_its_pages_and_its_names_stay_text(own_run):
     assert "no pictures" in visit("pages/traversals.py", run=own_run.name).info[0].value
 
 
+@pytest.mark.parametrize("run", ["vcca", "vcca-private"])
+def test_traversals_opens_on_a_walk_that_the_model_can_show(run):
+    assert pictures(visit("pages/traversals.py", run=run))
+
+
 def test_new_styles_change_the_grid_and_a_bookmark_brings_it_back():
     page = visit("pages/traversals.py")
     before = pictures(page)
