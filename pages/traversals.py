@@ -64,7 +64,7 @@ def dimensions() -> None:
     else:
         found = traversals.sweeps(partial(traversals.grid, decode, z), h[0], explored.h)
     unused = sum(sweep.unused for sweep in found)
-    st.caption(f"There are {len(found)} dimensions, of which {unused} are unused.")
+    st.caption(f"Unused dimensions: {unused} of {len(found)}.")
     if len(found) > STRONGEST and not st.toggle("Show all", **in_url("all", (False, True))):
         found = found[:STRONGEST]
     pictures = []
@@ -138,6 +138,6 @@ WALKS: dict[str, Callable[[], None]] = {
     "Arithmetic": arithmetic,
     "View 2 grid": partial(figure_9, 1),
 }
-opening = "Grid" if needs.meets(run, needs.PRIVATE) else "Dimensions"
+opening = "Grid" if needs.meets(run, needs.PRIVATE) else "Interpolation"
 WALKS[choice("Walk", list(WALKS), "walk", opening, hide_label=True)]()
 warm_up()
