@@ -99,6 +99,12 @@ def test_every_recipe_ships_its_results_but_these():
     }
 
 
+def test_the_runs_of_the_sweeps_share_their_release_and_their_start():
+    swept = [run.config for run in shipped_runs() if run.config.recipe.title.endswith("40 epochs")]
+    assert len(swept) == 13
+    assert len({(c.package_version, c.recipe.model.initialisation) for c in swept}) == 1
+
+
 def test_vcca_at_full_width_is_within_half_a_point_of_the_paper():
     assert (
         find_run("vcca-full").scores()["test_error"]
